@@ -94,7 +94,7 @@ def cancellations(symbols: Symbols, start: Expression, taken: Values, states: St
     side = Side(RuleCache(symbols, None, Effort(EQUATION_EFFORT)), start, taken)
     with suppress(Rejected, OutOfEffortError):
         for method in (to_joints, to_c_factors):
-            for form in stages(side, method, states):
+            for (form,) in stages([side], method, states):
                 rest = Reduction.of(symbols, form, taken, main=False)
                 yield Reduction(rest.worlds, Chain(start, (*fused(side.chain()).steps, *rest.chain.steps)))
 
@@ -140,6 +140,6 @@ def _by_normal_form(
     cache, taken = RuleCache(symbols, None, Effort(EQUATION_EFFORT)), free(left) | free(right)
     ours, theirs = Side(cache, left, taken), Side(cache, right, taken)
     with suppress(Rejected, OutOfEffortError):
-        for forms in zip(stages(ours, method, states), stages(theirs, method, states), strict=True):
+        for forms in stages([ours, theirs], method, states):
             if same(symbols, *forms):
                 yield join(ours, theirs)

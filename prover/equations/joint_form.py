@@ -1,6 +1,7 @@
 """Normal forms for expressions over several worlds: joint probabilities, with all sums that can be done."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import permutations
 
@@ -9,8 +10,20 @@ from prover.counterfactuals.factorize import Factorizer, scoped_terms
 from prover.equations.normal_form import bayes, marginalize
 from prover.equations.sides import Side
 from prover.equations.written_out import fold_complements, last_states, write_out
-from prover.kernel.expression import Expression, Probability, Product, events_of, probability
+from prover.kernel.expression import (
+    Addition,
+    Expression,
+    Probability,
+    Product,
+    Ratio,
+    Term,
+    events_of,
+    factors,
+    probability,
+    product,
+)
 from prover.kernel.rewrites import Algebra, ChainRule, Rewrite
+from prover.kernel.sets import Values
 from prover.kernel.symbols import Symbols
 from prover.kernel.worlds import Worlds
 from prover.rewriting.polynomials import multiplied_out
@@ -19,16 +32,20 @@ from prover.rewriting.states import States, complement
 Method = Callable[[Side], None]
 
 
-def stages(side: Side, method: Method, states: States) -> Iterator[Expression]:
-    """The side in normal form, and then again once its last states are eliminated."""
-    if states:
-        fold_complements(side, states)  # so that 1 - P(T=1) cancels a P(T=0)
-    method(side)
-    yield side.current
-    if states:
-        _without_last_states(side, states)
+def stages(sides: Sequence[Side], method: Method, states: States) -> Iterator[list[Expression]]:
+    """The sides in normal form, and then again once their last states are eliminated."""
+    for side in sides:
+        if states:
+            fold_complements(side, states)  # so that 1 - P(T=1) cancels a P(T=0)
         method(side)
-        yield side.current
+    yield [side.current for side in sides]
+    if states:
+        if sides[1:]:
+            _over_one_denominator(sides, last_states(states))
+        for side in sides:
+            _without_last_states(side, states)
+            method(side)
+        yield [side.current for side in sides]
 
 
 def to_joints(side: Side) -> None:
@@ -51,6 +68,18 @@ def to_c_factors(side: Side) -> None:
         seen.add(side.current)
         Factorizer(Worlds(side.cache.symbols), fully=True).run(side, main=False)
         to_joints(side)
+
+
+def _over_one_denominator(sides: Sequence[Side], last: Values) -> None:
+    """Algebra alone does not see that 1 + p / (1 - p) is 1 / (1 - p)."""
+    symbols, common = sides[0].cache.symbols, Counter[Expression]()
+    for side in sides:
+        for part in side.current.parts if isinstance(side.current, Addition) else [side.current]:
+            below = factors(part.denominator) if isinstance(part, Ratio) else ()
+            common |= Counter(each for each in below if isinstance(each, Term) and each.outcome & last)
+    for side in sides if common else ():
+        above = multiplied_out(symbols, product([side.current, *common.elements()]))
+        side.write([Algebra(side.current, Ratio(above, product(common.elements())))])
 
 
 def _without_last_states(side: Side, states: States) -> None:
