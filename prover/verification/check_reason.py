@@ -39,6 +39,9 @@ def find_fault(reason: Justification, steps: Sequence[RulesUsed], proximity: Pro
     for claim in reason.independences if proximity != "nearby" else ():
         if not worlds_of(symbols := steps[0].symbols).independent(claim):
             return Fault("false", path=path_between_worlds(symbols, claim), independence=claim)
+    stated = reason.independences if proximity == "label" and not (reason.statements or reason.unread) else ()
+    if stated and all(step.is_untouched_by(claim) for step in steps for claim in stated):
+        return Fault("other condition", independence=stated[0])
     fault = (
         _misnamed(reason, steps, proximity)
         or misplaced(reason, steps)

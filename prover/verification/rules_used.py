@@ -6,7 +6,17 @@ from functools import cached_property
 from itertools import product
 
 from prover.kernel.events import Variable
-from prover.kernel.expression import Distribution, Expression, Leaf, Sum, Term, children, distribution_of
+from prover.kernel.expression import (
+    Distribution,
+    Expression,
+    Leaf,
+    Sum,
+    Term,
+    children,
+    distribution_of,
+    events_of,
+    probabilities,
+)
 from prover.kernel.premises import AssumedWorlds, worlds_of
 from prover.kernel.rewrites import CounterfactualAxiom, DoCalculus
 from prover.kernel.rules import RULES
@@ -115,6 +125,24 @@ class RulesUsed:
 
     def separates(self, claim: Independence) -> bool:
         return separated(self.graph, claim)
+
+    def is_untouched_by(self, claim: CounterfactualIndependence) -> bool:
+        """Whether it only changes terms without the claim's potential outcomes, as Y(0) is not Y(1)."""
+        symbols, old, new = (
+            self.symbols,
+            Counter(probabilities(self.left)),
+            Counter(probabilities(self.right)),
+        )
+        changed = (events for term in (old - new) + (new - old) for events in events_of(symbols, term))
+        written = [event.variable for events in changed for event in events]
+
+        def is_in_step(stated: Variable) -> bool:
+            own = [variable.do for variable in written if variable.node == stated.node]
+            states = (symbols.constants(stated.do | do) for do in own if do or not any(own))
+            return not all(map(symbols.repeated, states))
+
+        is_exchange = self.termwise and self.needs_graph and "independence" in self.proof.rules
+        return is_exchange and not all(any(map(is_in_step, side)) for side in claim[:2])
 
     def done_by(self, rules: Collection[str]) -> bool:
         """Whether these rules are enough, with no other rule of do-calculus."""

@@ -171,6 +171,8 @@ def _denied(notation: Plain, claim: CounterfactualIndependence, path: OpenPath |
 def _misjustified(notation: Plain, fault: Fault, used: RulesUsed) -> str:
     if fault.claim and fault.kind in ("back-door", "front-door"):
         return f", but not by the {fault.kind} criterion, which needs {notation.independence(fault.claim)}"
+    if fault.independence and fault.kind == "other condition":
+        return f", but {notation.independence(fault.independence)} is not the condition that it needs"
     if fault.independence:
         return f", but its reason states {_denied(notation, fault.independence, fault.path)}"
     if fault.claim and notation.symbols.graph.premises:

@@ -22,6 +22,7 @@ _SHARED = 12  # letters
 _EFFECT = (
     r"A(?<!\wA)T[ETU] (?:(?:is|equals) (?:\w+ ){0,4}(?:difference|zero|positive|negative|\w+er than)"
     r"|\w+ (?:is|equals) (?:\w+ ){0,3}AT[ETU]|and (?:the )?AT[ETU] (?:are|coincide))"
+    r"|term (?:is|equals) (?:\w+ ){0,2}AT[ETU]\b"
 )
 _NO_SET = r"[Nn]o (?:[\w-]+ ){0,2}set"
 _TOPIC = re.compile(

@@ -27,7 +27,7 @@ class Quantities:
         self.account, self.page, self.tokens, self.text = account, account.page, account.tokens, account.text
         self._braced: dict[str, list[tuple[int, int]]] = defaultdict(list)  # the parts that a label names
         for label, part in sorted(self.page.braced.items()):
-            self._braced[name_of(self.text[slice(*label)])].append(part)
+            self._braced[name_of(self.text[slice(*label)]).removeprefix("=:")].append(part)
 
     def take(self, link: Link, lead: str) -> None:
         account = self.account

@@ -2,23 +2,16 @@
 
 import re
 
-from prover.errors import InputError
 from prover.kernel.expression import Expression, Probability
-from prover.kernel.premises import worlds_of
-from prover.kernel.separation import separated
-from prover.kernel.sets import gather
 from prover.reading.documents import stance
 from prover.reading.documents.account import Account
-from prover.reading.documents.clauses import Clauses
+from prover.reading.documents.conditions import is_quoted
 from prover.reading.documents.equalities import Link
-from prover.reading.documents.extents import Formula
 from prover.reading.documents.numbers import Numbers
 from prover.reading.documents.page import SIGNS
 from prover.reading.documents.quantities import Quantities
 from prover.reading.documents.written import Role
-from prover.reading.notation.independences import plain
 from prover.reading.notation.tokens import BLANKS, shown
-from prover.verification.graph_claims import GraphClaim, Readings
 
 _UNEQUAL = re.compile(r"!=|=/=|≠|\\neq?\b|\\not\s*=")
 _ROUGHLY = re.compile(r"≈|\\approx|\\simeq")
@@ -101,46 +94,7 @@ class Roles:
             return "not asserted"
         if before or after or not (link.left and link.right):
             return None  # a chain is no rule
-        return "rule" if self._is_quoted(link.left, link.right, lead) else None
-
-    def _is_quoted(self, left: Formula, right: Formula, lead: str) -> bool:
-        """A rule is applied, not quoted, if it is about this graph's nodes and its condition holds there."""
-        account = self.account
-        start, end = left.start, right.end
-        letters = set(re.findall(r"\b[a-z]\b", self.text[start:end].lower())) - {"p"}
-        general = letters == set("xyzw") and len(left.indices) == len(right.indices) == 1
-        condition = stance.condition(self.text, start, end)
-        errors = [side.message for side in map(account.read, (left, right)) if isinstance(side, InputError)]
-        if not (general or condition):
-            return stance.recalls(lead) and sum("no variable" in error for error in errors) == 2
-        if stance.quotes(lead) or any("no variable" in error for error in errors):
-            return True
-        if errors or not condition:
-            return False
-        said = self.page.reasons.read(condition)
-        if said.statements or (not said.unread and stance.conjuncts(condition) <= len(said.independences)):
-            is_met = all(map(worlds_of(account.symbols).independent, said.independences))
-            return not (
-                is_met and all(separated(account.symbols.graph, each.claim) for each in said.statements)
-            )
-        return not (self._is_met(condition, left) or account.holds(account.sides(left, right)))
-
-    def _is_met(self, condition: str, left: Formula) -> bool:
-        """Whether all of a condition in words is understood, and is true of the effect on the left side."""
-        symbols, effect = self.account.symbols, self.account.expression(left)
-        if "random" in condition and (treated := self.account.links.glossary.treatment):
-            return not gather(symbols.graph.parents, treated) | gather(symbols.graph.spouses, treated)
-        words = re.sub(r"(?is)^.*?\b(?:if|whenever|provided)\b|\bthen\b.*", "", plain(condition))
-        said = Clauses(self.page.names, words, GraphClaim(self.account.span(left), is_reason=False))
-        adds_conditions = said.given | said.into | said.out_of
-        is_plain = said.understood and not (said.qualified or said.passed_over or adds_conditions)
-        if not (effect and is_plain and said.claims):
-            return False
-        readings = (next(Readings(symbols, (), effect).of(claim), None) for claim in said.claims)
-        return all(
-            isinstance(reading, list) and all(separated(symbols.graph, r) for r in reading) == claim.affirmed
-            for claim, reading in zip(said.claims, readings, strict=True)
-        )
+        return "rule" if is_quoted(self.account, link.left, link.right, lead) else None
 
     def _is_asked(self, link: Link) -> bool:
         sign = self.page.written(link.sign, link.sign)

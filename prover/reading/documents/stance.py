@@ -202,6 +202,11 @@ def condition(text: str, start: int, end: int) -> str:
     return earlier if re.match(_THEN, before) and re.match(_OTHER_GRAPH, _words(earlier)) else ""
 
 
+def stratifies(before: str) -> bool:
+    """Whether the ATE that follows may be that of a stratum."""
+    return bool(re.search(r"(?i)\b(?:within|in|at) (?:each|every|any|a) (?:strat|level|subgroup)", before))
+
+
 def weighs(before: str) -> bool:
     """Whether a formula is named as a weight or a factor."""
     return bool(re.search(_WEIGHS, before))

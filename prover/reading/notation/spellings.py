@@ -168,7 +168,7 @@ def unknown(lexeme: str) -> str:
     if KINDS.get(lexeme) == "DOTS" and lexeme != "?":
         return f"an ellipsis ({shown(lexeme)}) is not read; write out what it stands for"
     if letter(lexeme).isalpha():
-        return f"{shown(lexeme)} is not defined; say what it is, as in `{lexeme} = P(X=1)`"
+        return f"{shown(lexeme)} is not defined; say what it is, as in `{lexeme} = P(...)`"
     if lexeme[:1] == "\\" and lexeme[1:].isalpha() and lexeme not in KINDS and lexeme not in FUNCTIONS:
         return f"{shown(lexeme)} is not known; if it is a macro, define it with \\newcommand"
     return f"{shown(lexeme)} has no meaning here"
