@@ -264,4 +264,5 @@ def test_any_text_gives_a_result_or_an_input_error(text):
         assert 0 <= side.span.start <= side.span.end <= len(text)
         if not isinstance(side.expression, InputError):
             validate(symbols, side.expression)
-            assert [term for term, _ in side.terms] == probabilities(side.expression)
+            is_written = text[side.span.start : side.span.end] != "="  # else a name stands for it
+            assert [term for term, _ in side.terms] == probabilities(side.expression) * is_written

@@ -11,8 +11,8 @@ from prover.reading.documents import stance
 from prover.reading.documents.account import Account
 from prover.reading.documents.blocks import Stretch
 from prover.reading.documents.clauses import qualifies
+from prover.reading.documents.page import name_of
 from prover.reading.documents.patterns import PROBABILITY
-from prover.reading.documents.sides import name_of
 from prover.reading.documents.written import Finding, Occurrence
 from prover.reading.notation.independences import plain
 from prover.reading.notation.lexer import Lexer
@@ -38,6 +38,8 @@ def check_braces(account: Account) -> list[Occurrence]:
     for label, part in sorted(braced.items()):
         if (index := bisect_left(withheld, (part[0],))) and withheld[index - 1][1] >= part[1]:
             continue
+        if text.startswith("=:", label[0]):
+            continue  # it only gives a name
         said, is_formula = _LABEL.fullmatch(text, *label), PROBABILITY.search(text, *label)
         span, name = account.source.span(*label), name_of(text[slice(*label)])
         is_effect = name in glossary.effects and name not in account.definitions

@@ -7,12 +7,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from prover.limits import MAX_DEFINED, MAX_DEFINITION_DEPTH
+from prover.reading.documents.blocks import Stretch
 from prover.reading.documents.equalities import Link
 from prover.reading.documents.extents import Formula
 from prover.reading.documents.glossary import Glossary
-from prover.reading.documents.page import Page
+from prover.reading.documents.named_operands import REACH
+from prover.reading.documents.page import Page, name_of
 from prover.reading.documents.rewritten import Piece, Rewritten
-from prover.reading.documents.sides import name_of
 from prover.reading.notation.spellings import FUNCTIONS
 from prover.reading.notation.tokens import Unreadable, shown
 
@@ -22,7 +23,6 @@ _HEAD = re.compile(
 )
 _ARGUMENTS = re.compile(r"\s*(?:\\left|\\[bB]igg?l?)?[(\[](?:(?!\\mid)[^][()|=])*[)\]]")
 _TERM_OPENS = re.compile(r"\s*(?:[(\[](?!\d)|\\left|\\[bB]ig)")
-_REACH = 1000  # characters from a use to its "where e(X) = ..."
 
 
 class _Name(NamedTuple):
@@ -55,6 +55,10 @@ class Definitions(dict[str, Formula]):
         self.ever_used: set[int] = set()  # their places
         self._functions: set[str] = set()  # a d(w) that is defined is no potential outcome of D
         self.shadows = False  # whether some name, such as p(x), would otherwise read as a term
+        self._braces: dict[str, list[tuple[str, Stretch]]] = {}  # by letter: the label, and what it names
+        for label, part in sorted(page.braced.items()):
+            if (name := name_of(page.text[slice(*label)]).removeprefix("=:")) in page.defined:
+                self._braces.setdefault(_Name.of(name).letter, []).append((name, part))
         for left, _, right, name in links:
             if name and (formula := left or right):
                 self.expect(name, formula)
@@ -68,19 +72,10 @@ class Definitions(dict[str, Formula]):
 
     def put_in(self, formula: Formula) -> Rewritten | None:
         """Its text, with each definition in brackets. None if it uses none."""
-        tokens = self._page.tokens
         start, text = formula.start, self.text(formula)
         side, self.used = Rewritten(text), {}
-        # Several words that name one quantity have been made one token.
-        phrases = [(tokens[i].start - start, tokens[i].end - start) for i in formula.indices]
-        names = {(a, b): name_of(text[a:b]) for a, b in phrases if " " in text[a:b]}
-        phrases = [
-            span
-            for span, name in names.items()
-            if name in self._all or name in self or name in self._glossary.effects
-        ]
         own = tuple(name for name, each in self.items() if each is formula)
-        side.become(self._pieces(text, start, own, phrases))
+        side.become(self._pieces(text, start, own))
         return side if side.text != text else None
 
     def instance(self, name: str, at: int) -> str:
@@ -103,15 +98,11 @@ class Definitions(dict[str, Formula]):
     def _joined(self, text: str, at: int, around: tuple[str, ...]) -> str:
         return "".join(piece for piece, _ in self._pieces(text, at, around))
 
-    def _pieces(
-        self, text: str, at: int, around: tuple[str, ...], phrases: Sequence[tuple[int, int]] = ()
-    ) -> Iterator[Piece]:
+    def _pieces(self, text: str, at: int, around: tuple[str, ...]) -> Iterator[Piece]:
         if len(around) > MAX_DEFINITION_DEPTH:
             raise Unreadable(f"its definitions are nested more than {MAX_DEFINITION_DEPTH} deep", at)
         done = size = 0
-        for start, end in sorted(
-            [*phrases, *_uses(text), *self._factors(text)], key=lambda span: (span[0], -span[1])
-        ):
+        for start, end in sorted([*_uses(text), *self._factors(text)], key=lambda span: (span[0], -span[1])):
             if start >= done and (body := self._body(name_of(text[start:end]), at, around)):
                 if (size := size + len(body)) > MAX_DEFINED:
                     raise Unreadable(f"its definitions come to more than {MAX_DEFINED:,} characters", at)
@@ -126,7 +117,7 @@ class Definitions(dict[str, Formula]):
             if not (knows(run[0]) or run[0] in self._all) and all(knows(c) or c in self._all for c in run[0]):
                 yield from ((at, at + 1) for at in range(*run.span()))
 
-    def _body(self, name: str, at: int, around: tuple[str, ...], reach: int = _REACH) -> str:
+    def _body(self, name: str, at: int, around: tuple[str, ...], reach: int = REACH) -> str:
         use = _Name.of(name)
         for each, text, place, in_words in (
             () if self._is_variable(name, use) else self._known(use, at, reach)
@@ -141,7 +132,7 @@ class Definitions(dict[str, Formula]):
         """The definitions of its letter, the likeliest first: name, text, place, and whether in words."""
         known = self._all.get(use.family(), {}) | self._all.get(use.letter, {})
         for each in sorted(known, key=lambda each: (each not in self, _Name.of(each) != use)):
-            later = (formula for formula in known[each] if 0 < formula.start - at < reach)
+            later = (f for f in known[each] if 0 < f.start - at < reach and self._serves_earlier(each, f))
             formula = self.get(each) or next(later, None)
             # The \tau_i of one unit is not the mean that is called \tau.
             if formula and (not formula.strong or use.per_unit == _Name.of(each).per_unit):
@@ -149,6 +140,14 @@ class Definitions(dict[str, Formula]):
         for each, text, place in self._glossary.meanings if reach else ():
             if _Name.of(each).letter == use.letter:
                 yield each, text, place, True
+        for each, (start, end) in reversed(self._braces.get(use.letter, ())):
+            if end < at:
+                yield each, self._page.text[start:end], start, False
+
+    def _serves_earlier(self, name: str, formula: Formula) -> bool:
+        """A later formula for the ATE is most often a claim about it."""
+        is_usual = name in self._glossary.effects and self._glossary.treatment
+        return not is_usual or "where" in self._page.text[max(0, formula.start - 80) : formula.start]
 
     def _is_variable(self, name: str, use: _Name) -> bool:
         """Y_i, Y_1 and Y(x) are the graph's, whatever is said to equal them. Y^* may be defined."""
@@ -187,12 +186,14 @@ class Definitions(dict[str, Formula]):
         return re.sub(rf"(\b\w+(?:_\{{i\}})?\s*=\s*)?{letters}", value, body)
 
     def text(self, formula: Formula) -> str:
-        """Where it goes on past a reason or a row's end, those are blanked."""
+        """With blanks for a reason or a row's end in its midst, and one word for a name of several."""
         tokens, text = self._page.tokens, self._page.text
         parts, end = list[str](), formula.start
         for before, index in zip([formula.first - 1, *formula.indices], formula.indices, strict=False):
             start = end if index == before + 1 else max(end, tokens[index].start)
-            parts += " " * (start - end), text[start : tokens[index].end]
+            own = text[start : tokens[index].end]
+            is_phrase = " " in own.strip() and (name := name_of(own)) in self._page.defined
+            parts += " " * (start - end), name.rjust(len(own)) if is_phrase else own
             end = max(start, tokens[index].end)
         return _balanced("".join(parts))
 

@@ -66,8 +66,8 @@ class _Reading:
         self.lexer = Lexer(source.text, Names(symbols.graph), parts)
         self.aliases = list(self._aliases())
         self.page = Page(self.lexer, within(source.blocks, parts[-1]), JustificationReader(symbols))
-        punctuate(self.page)
-        self.links = Links(self.page, Glossary(self.lexer))
+        punctuate(self.page, glossary := Glossary(self.lexer))
+        self.links = Links(self.page, glossary)
         self.definitions = Definitions(self.page, self.links.links, self.links.glossary)
         self.account = Account(
             symbols,

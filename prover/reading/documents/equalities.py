@@ -8,10 +8,9 @@ from typing import NamedTuple
 from prover.reading.documents import stance
 from prover.reading.documents.extents import Formula, follows_sign
 from prover.reading.documents.glossary import Glossary
-from prover.reading.documents.named_sides import NamedSides
-from prover.reading.documents.page import FORMULA, SIGNS, Page
+from prover.reading.documents.page import FORMULA, SIGNS, Page, name_of
 from prover.reading.documents.references import References
-from prover.reading.documents.sides import Sides, name_of
+from prover.reading.documents.sides import Sides
 from prover.reading.notation.spellings import GREEK
 from prover.reading.notation.tokens import BLANKS
 
@@ -32,7 +31,6 @@ class Links:
         self.page, self.tokens, self.glossary = page, page.tokens, glossary
         self.sides = Sides(page)
         self._strong = [formula for formula in self.sides.formulas if formula.strong]
-        self._names = NamedSides(self.sides, glossary)
         self.between_variables: list[Link] = []  # such as Y = Y(T)
         self._let = {f.first: stance.named(page.text, f.start) for f in self._strong}
         self._references = References(page, self.sides.formulas)
@@ -55,13 +53,7 @@ class Links:
                 if self._stands_alone(formula):
                     current = displayed = formula
             if self._let.get(index):
-                yield self._defining(Link(None, index, self.sides.starting[index], name_of(self._let[index])))
-            if (
-                self._names.defined
-                and token.type == "WORD"
-                and token.value.text in ("is", "equals", "coincides")
-            ):
-                self._names.equate(index)
+                yield Link(None, index, self.sides.starting[index], name_of(self._let[index]))
             if token.type not in SIGNS:
                 continue
             carried = (displayed if page.mode(index) == "display" else None) or current or mentioned
@@ -81,14 +73,6 @@ class Links:
                 self.sides.ending[right.last] = left or right
                 current = displayed = left or current
                 continue
-            is_verb = page.written(index, index).isalpha()
-            if (is_verb or not any(side and side.strong for side in (left, right))) and (
-                about := self._names.both(index)
-            ):
-                (left, right), name = about, ""
-            elif token.type == "EQUALS":
-                left, right = self._names.extended(left, index, -1), self._names.extended(right, index, 1)
-                name = "" if left else name
             if not right and (token.type == "RELATION" or tokens[index - 1].type == "REMARK"):
                 continue  # as in "(= in other words)" and Quarto's {=latex}
             numbers = left and right and self.sides.is_numeric(left) and self.sides.is_numeric(right)
@@ -109,7 +93,7 @@ class Links:
                 is_inline = page.mode(index) == "inline" or (displayed and self.sides.is_in_remark(index))
                 if not is_inline or displayed is left or page.begins_row(index):
                     displayed = right
-            yield self._defining(self._named(Link(left, index, right, name)))
+            yield self._named(Link(left, index, right, name))
 
     def _in_column(
         self, columns: dict[int, Formula], sign: int, left: Formula | None, right: Formula | None
@@ -149,12 +133,6 @@ class Links:
         is_name = re.fullmatch(r"\\?[^\W\d][\w^]*(?:\([\w,]+\))?", name)
         return bool(is_name) and any(map(self.page.knows, letters))
 
-    def _defining(self, link: Link) -> Link:
-        is_name, formula = link.name and not self.page.knows(link.name), link.left or link.right
-        if is_name and formula and formula.strong and self.tokens[link.sign].type != "RELATION":
-            self._names.defined[link.name] = min(link.sign, self._names.defined.get(link.name, link.sign))
-        return link
-
     def _rewrites(self, left: Formula | None, sign: int, right: Formula | None) -> bool:
         """Whether an arrow joins two expressions, not two equations."""
         if not (left and right and left.strong and right.strong):
@@ -179,18 +157,18 @@ class Links:
             name, right = right.written, None
         elif not right and tokens[after].type == "WORD" and tokens[after + 1].type not in FORMULA - {"NAME"}:
             word = page.written(after, after)
-            name = word if word in self._names.defined or not page.begins_row(sign) else name
+            name = word if word in page.defined or not page.begins_row(sign) else name
         return Link(left, sign, right, name_of(name))
 
     def _in_words(self, signed: list[Link]) -> Iterator[Link]:
         """As in "A, which reduces to B", and "the ATE is A" once that name is defined."""
         text = self.page.text
         rights, lefts = {link.right for link in signed}, {link.left for link in signed}
-        for formula in self._strong if self._names.defined else ():
+        for formula in self._strong if self.page.defined else ():
             words = stance.subject(text, formula.start, formula.end)
             names = (name_of("".join(words[first:])) for first in range(len(words)))
             name = next(
-                (name for name in names if self._names.defined.get(name, formula.first) < formula.first), ""
+                (name for name in names if self.page.defined.get(name, formula.start) < formula.start), ""
             )
             if name and formula not in rights:
                 yield Link(None, formula.first, formula, name)

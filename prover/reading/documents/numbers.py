@@ -10,7 +10,7 @@ from prover.reading.documents.account import Account
 from prover.reading.documents.arithmetic import Stated, check_arithmetic, check_substitution
 from prover.reading.documents.equalities import Link
 from prover.reading.documents.extents import Formula, follows_sign
-from prover.reading.documents.sides import name_of
+from prover.reading.documents.page import name_of
 from prover.reading.documents.value_tables import tabulated
 from prover.reading.documents.written import Finding
 from prover.rewriting.subexpressions import subexpressions

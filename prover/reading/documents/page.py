@@ -1,14 +1,14 @@
 """The tokens of a text's blocks as a page: its rows and their cells."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from prover.reading.documents.arithmetic import with_whole_numbers
 from prover.reading.documents.blocks import Block, Mode
 from prover.reading.notation.justifications import JustificationReader
 from prover.reading.notation.lexer import Lexer
 from prover.reading.notation.spellings import CLOSERS, words
-from prover.reading.notation.tokens import Token, shown
+from prover.reading.notation.tokens import BLANKS, Token, shown
 
 STRONG = frozenset(["TERM", "SUM"])  # these make something a probability expression
 OPERATORS = frozenset(["SIGN", "TIMES", "SLASH"])
@@ -43,6 +43,16 @@ _APPLIED = re.compile(
 _NO_FORMULA = re.compile(r"\\(?:begin|end)\s*\{\w*(?:cases|matrix)|#[a-z]")  # the last is Typst's code
 ROW_ENDS = ("NEWLINE", "BREAK")
 _WIDEST_MARGIN = 200  # tokens in front of the first thing on a row
+_BEFORE_A_NAME = LINKING_WORDS - {"of", "on"} | words("define put write writing setting defining")
+_NO_NAME = re.compile(
+    r"\\(?:text[a-z]*|math[a-z]+|operatorname|rm|bm|boldsymbol|alert|boxed|left|right|[bB]igg?[lr]?|[,;! ])"
+    r"|[\s{}$*&`]"
+)
+
+
+def name_of(written: str) -> str:
+    """The same for ATE and \\text{ATE}."""
+    return _NO_NAME.sub("", written)
 
 
 class Page:
@@ -56,6 +66,7 @@ class Page:
         self.cells: list[int] = []  # how many alignment marks stand before it on its row
         self.blocks: list[Block] = []
         self.table_rows: set[int] = set()
+        self.defined: dict[str, int] = {}  # the names of quantities, and where each is first defined
         self._row = self._cell = 0
         # Two blanks in front and behind spare every look at a neighbour its bounds check.
         last = Block("text", 0, 0, blocks[0].paragraph if blocks else 0)
@@ -112,6 +123,27 @@ class Page:
 
     def written(self, first: int, last: int) -> str:
         return self.text[self.tokens[first].start : self.tokens[last].end]
+
+    def phrase(self, last: int) -> int:
+        """The first word of a quantity's name: "direct effect", since there may be a total one."""
+        first = last
+        while (token := self.tokens[first - 1]).type not in BLANKS | {"STOP", "BULLET"} and last - first < 12:
+            if token.type == "WORD" and token.value.text.lower() in _BEFORE_A_NAME:
+                break
+            if token.type == "EQUALS" and self.tokens[first - 2].type != "NAME":  # unlike that of X=1
+                break
+            if token.type == "REMARK" and token.value > last:
+                break
+            first -= 1
+        return first
+
+    def merge(self, spans: Mapping[tuple[int, int], Token]) -> None:
+        """Put one token in the place of each first and last, and all between."""
+        dropped = {index for first, last in spans for index in range(first + 1, last + 1)}
+        for (first, _), token in spans.items():
+            self.tokens[first] = token
+        for column in (self.tokens, self.rows, self.cells, self.blocks) if dropped else ():
+            column[:] = [each for index, each in enumerate(column) if index not in dropped]
 
     def spoil(self, token: Token, whole: str = "") -> None:
         token.type = "FAULT"

@@ -4,6 +4,8 @@ import re
 from itertools import groupby
 
 from prover.limits import MAX_NESTING
+from prover.reading.documents.glossary import Glossary
+from prover.reading.documents.named_operands import mark_names
 from prover.reading.documents.page import (
     ENDINGS,
     FORMULA,
@@ -40,8 +42,9 @@ _ARITHMETIC = re.compile(
 )
 
 
-def punctuate(page: Page) -> None:
+def punctuate(page: Page, glossary: Glossary) -> None:
     _mark_lists(page)
+    mark_names(page, glossary)
     _mark_leaders(page)
     _mark_brackets(page)
     _mark_stray_words(page)
@@ -234,10 +237,16 @@ def _is_stray(page: Page, first: int, last: int, said: list[str]) -> bool:
         after.type = "PROSE"
     if before.type in OPERATORS and (tokens[first - 2].type in STRONG | ENDINGS):
         phrase = len(said) > 1 or after.type in ("NUMBER", "NAME") or not word.islower() or len(word) > 8
-        if page.mode(first) != "text" or word.lower() in ("bias", "error", "term"):
+        is_symbol = said[0].isupper() or "_" in said[0]
+        if (
+            page.mode(first) != "text"
+            or is_symbol
+            or word.lower() in ("error", "term")
+            or "bias" in map(str.lower, said[:2])
+        ):
             reason = page.reasons.read(page.written(first, last + (after.type == "NUMBER")))
             phrase = phrase and bool(reason.rules or "probability" in reason.kinds)
-        if not (phrase and _is_dash(page, first - 1)) or (word.isupper() and len(word) > 2):
+        if not (phrase and _is_dash(page, first - 1)):
             return True
         before.type = "GAP"
     if len(said) > 1 or word.lower() in LINKING_WORDS or not word.isascii():

@@ -1,7 +1,6 @@
 """What the `=` beside a quantity's name does: it defines the name, or claims something of it."""
 
 import re
-from collections import defaultdict
 
 from prover.errors import InputError
 from prover.kernel.expression import Expression, Term, free, probabilities
@@ -9,7 +8,7 @@ from prover.reading.documents import stance
 from prover.reading.documents.account import Account
 from prover.reading.documents.equalities import Link
 from prover.reading.documents.extents import Formula
-from prover.reading.documents.sides import name_of
+from prover.reading.documents.page import name_of
 from prover.reading.notation.tokens import Unreadable, shown
 from prover.rewriting.subexpressions import subexpressions
 from prover.rewriting.terms import expectation, has_actions
@@ -25,9 +24,6 @@ _PASSING_NAMES = re.compile(r"(?i)[lr]hs|numerator|denominator|term|factor|step|
 class Quantities:
     def __init__(self, account: Account) -> None:
         self.account, self.page, self.tokens, self.text = account, account.page, account.tokens, account.text
-        self._braced: dict[str, list[tuple[int, int]]] = defaultdict(list)  # the parts that a label names
-        for label, part in sorted(self.page.braced.items()):
-            self._braced[name_of(self.text[slice(*label)]).removeprefix("=:")].append(part)
 
     def take(self, link: Link, lead: str) -> None:
         account = self.account
@@ -52,6 +48,10 @@ class Quantities:
                 account.definitions[name] = formula
         elif earlier is not None and first and formula.strong and not first.strong:
             account.unchecked(link, f"{shown(name)} is a random variable above, so this is not checked")
+        elif re.match(r"[-\d]|[^(]*\+", name) and link.right and not defines:
+            account.definitions[name] = formula
+            account.give(link, "definition", "")
+            account.leave(account.sign(link.sign), f"{shown(name)} is not defined, so this is not checked")
         else:
             account.definitions[name] = formula
             sign = "`=`" if self.tokens[link.sign].type == "EQUALS" else "formula"
@@ -96,7 +96,9 @@ class Quantities:
             account.give(link, "not asserted", "this formula is said to be naive, so it is not checked")
             return True
         for meaning in account.usual_meanings(link.name, self.tokens[link.sign].start, side)[:1]:
-            is_spelt_out = not any(name in formula.written for name in glossary.effects)
+            is_spelt_out = all(
+                name_of(self.page.written(i, i)) not in self.page.defined for i in formula.indices
+            )
             if is_causal and is_spelt_out and account.holds((meaning, side)):
                 return False
             self._claim(link, formula, meaning, Plain(symbols).expression(meaning))
@@ -111,8 +113,6 @@ class Quantities:
             body = self.account.definitions.instance(name, place)
         except Unreadable as error:
             return self.account.source.error(error)
-        parts = (self.text[start:end] for start, end in reversed(self._braced[name]) if end < place)
-        body = body or next(parts, "")
         return self.account.read_at(body, place) if body else None
 
     def _is_claimed(self, first: Formula | None, again: Formula) -> bool:

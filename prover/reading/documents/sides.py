@@ -4,26 +4,26 @@ import re
 from bisect import bisect_left
 
 from prover.reading.documents.extents import Formula, find_formulas
-from prover.reading.documents.page import FORMULA, LINKING_WORDS, OPERATORS, PROSE, ROW_ENDS, STRONG, Page
+from prover.reading.documents.page import (
+    FORMULA,
+    LINKING_WORDS,
+    OPERATORS,
+    PROSE,
+    ROW_ENDS,
+    STRONG,
+    Page,
+    name_of,
+)
 from prover.reading.notation.spellings import GREEK, words
 from prover.reading.notation.tokens import BLANKS
 
 _NUMERIC = FORMULA - {"NAME", "FAULT", "DOTS", "BAR"} - STRONG
+_INFERRING = words("so then thus hence therefore that since because")
 _DEFINING = ("where", "and", "let", "with", "so", "then")
 _CARRYING = LINKING_WORDS - {"of", "on", "at", "in"} | words("this This which it")  # "..., which is = C"
-_BEFORE_A_NAME = LINKING_WORDS - {"of", "on"} | words("define put write writing setting defining")
 _LIKE_A_PROBABILITY = re.compile(
     r"[(\[{].*(?:[|∣]|\\mid|do\W)|\\(?!pi|phi|psi)[PpE][A-Za-z]*(?:[{(]|[_^].*[(\[])|\\sum|[∑Σ]"
 )
-_NO_NAME = re.compile(
-    r"\\(?:text[a-z]*|math[a-z]+|operatorname|rm|bm|boldsymbol|alert|boxed|left|right|[bB]igg?[lr]?|[,;! ])"
-    r"|[\s{}$*&`]"
-)
-
-
-def name_of(written: str) -> str:
-    """The same for ATE and \\text{ATE}."""
-    return _NO_NAME.sub("", written)
 
 
 class Sides:
@@ -79,8 +79,9 @@ class Sides:
             return carried, word.value.text if word.type == "WORD" and carried is None else ""
         if formula and (formula.strong or tokens[formula.first - 1].type not in PROSE):
             return formula, ""
-        if formula and self.is_in_remark(sign) and self.is_numeric(formula):
-            return formula, ""  # \text{multiply by } 1 = ...
+        is_inferred = formula and page.written(formula.first - 1, formula.first - 1).lower() in _INFERRING
+        if formula and (is_inferred or self.is_in_remark(sign)) and self.is_numeric(formula):
+            return formula, ""  # so 0 = ..., \text{multiply by } 1 = ...
         is_applied = formula and tokens[formula.first].type in ("NAME", "FAULT") and formula.indices[3:]
         if formula and (is_applied or self.is_operated(formula) or self.is_probability(formula)):
             return formula, ""
@@ -91,11 +92,11 @@ class Sides:
             is_prose &= tokens[before - 1].type != "REMARK"  # as in (pi = P(T=1))
             if carried and (name in _CARRYING or (is_prose and self._is_reason(carried, before))):
                 return carried, ""
-            return None, self._phrase(before)
+            return None, page.written(page.phrase(before), before)
         is_scripted = formula and formula.start == tokens[formula.first - 1].end
         is_apart = not (carried and page.rows[carried.last] == page.rows[sign])
         if is_scripted or (word.type == "END_REMARK" and is_apart):
-            return None, self._phrase(before)  # \text{OR}_{C=0}, ACE(X → Y)
+            return None, page.written(page.phrase(before), before)  # \text{OR}_{C=0}, ACE(X → Y)
         return carried, ""
 
     def is_in_remark(self, sign: int) -> bool:
@@ -103,19 +104,6 @@ class Sides:
         page, first = self.page, bisect_left(self.page.rows, self.page.rows[sign])
         is_loose = page.mode(sign) == "display" and self.tokens[sign - 1].value != "&"
         return is_loose and self.tokens[first + 1].value == "&" and self.tokens[first + 2].type == "TEXT"
-
-    def _phrase(self, last: int) -> str:
-        """The words that name a quantity: all of "the direct effect", since there may be a total one."""
-        first = last
-        while (token := self.tokens[first - 1]).type not in BLANKS | {"STOP", "BULLET"} and last - first < 12:
-            if token.type == "WORD" and token.value.text.lower() in _BEFORE_A_NAME:
-                break
-            if token.type == "EQUALS" and self.tokens[first - 2].type != "NAME":  # unlike that of X=1
-                break
-            if token.type == "REMARK" and token.value > last:
-                break
-            first -= 1
-        return self.page.written(first, last)
 
     def _is_reason(self, side: Formula, last: int) -> bool:
         """Whether the words from a side to `last` are one phrase, as in `A = B by Bayes = C`."""
