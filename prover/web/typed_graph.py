@@ -213,17 +213,17 @@ def _parser() -> Lark:
 
 
 def _tokens(text: str) -> Iterator[Token]:
-    """The grammar's own, with each run of plain edges taken apart."""
+    """The grammar's own but for separators, with each run of plain edges taken apart."""
     parser = _parser().parse_interactive(text)
     tokens = parser.exhaust_lexer()
     parser.feed_token(Token("$END", ""))
     for token in tokens:
-        if token.type != "EDGES":
+        if token.type == "EDGES":
+            for match in re.finditer(r"(?P<NAME>[\w.]+)|(?P<ARROW><?->)", token):
+                start, end = ((token.start_pos or 0) + offset for offset in match.span())
+                yield Token(str(match.lastgroup), match[0], start, end_pos=end)
+        elif token.type not in ("COMMA", "BREAK"):
             yield token
-            continue
-        for match in re.finditer(r"(?P<NAME>[\w.]+)|(?P<ARROW><?->)", token):
-            start, end = ((token.start_pos or 0) + offset for offset in match.span())
-            yield Token(str(match.lastgroup), match[0], start, end_pos=end)
 
 
 def _name(token: Token) -> str:

@@ -55,3 +55,39 @@ def test_a_name_alone_hides_no_node_and_the_result_says_so():
 
 def test_the_sign_in_a_quoted_name_is_no_arrow():
     assert sorted(prover.read_graph('"age>65", X, Y').names) == ["X", "Y", "age>65"]
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        (r"Age, Sex \to X", (1, 1)),
+        ("Z ⟶ X, Y", (1, 8)),
+        ("Age, Sex\n  -> X", (1, 1)),
+        ("Z ->\n  X, Y", (2, 6)),
+        ("Z -> X,, Y", (1, 10)),
+        ("Z -> X,\u200bY", (1, 9)),
+        ("Z -> {X, W}, Y", (1, 14)),
+        ("Age, {Sex, Race} -> X", (1, 1)),
+        ("Age, Sex -> X; Age -> Y", (1, 1)),
+        (f'Age, "{"long " * 50}name" -> X', (1, 1)),
+    ],
+)
+def test_a_stray_comma_is_found_however_the_edge_is_written(text, place):
+    with pytest.raises(prover.InputError, match="a comma ends a statement") as refusal:
+        prover.read_graph(text)
+    assert (refusal.value.line, refusal.value.column) == place
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Z -> X,\nY",
+        "Y, # a -> b\nZ -> X",
+        "Z\n-> X; Y",
+        "Y\n[beta=1,\nw=2], Z -> X",
+        "X, Z, Z -> X,\nY",
+        "Z -> X, Z -> X, Y",
+    ],
+)
+def test_a_node_that_is_clearly_alone_stays_so(text):
+    assert prover.read_graph(text) == prover.read_graph("Z -> X; Y")

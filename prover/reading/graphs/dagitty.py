@@ -2,9 +2,9 @@
 
 import re
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from lark import Lark, Token, Transformer
+from lark import Lark, Token, Transformer, Tree
 
 from prover.errors import InputError
 from prover.graphs.diagram import CausalDiagram, check_size
@@ -25,7 +25,7 @@ from prover.reading.graphs.sketch import (
 from prover.syntax.parsers import load_parser, parse
 
 _WORDS = {"NAME": "a name", "QUOTED": "a name", "ARROW": "an arrow"}
-_WORDS |= dict.fromkeys(("EDGES", "HEADER", "EQUAL", "EXPONENT"), "")
+_WORDS |= dict.fromkeys(("EDGES", "HEADER", "EQUAL", "EXPONENT", "COMMA", "BREAK"), "")
 _SETTINGS = frozenset(("bb", "layout", "label", "title", "rankdir"))
 _QUOTE_IT = 'put such a name in double quotes, as in "blood pressure"'
 _NO_ATTRIBUTES: tuple[None, Attributes] = None, {}
@@ -50,7 +50,7 @@ def read(text: str) -> CausalDiagram:
             " and an adjacency matrix names along its top and down its side"
         )
     if block.bare:
-        _refuse_strays(block, text)
+        _refuse_strays(block)
     if "." in text:
         _refuse_full_stops(block, text)
     return block.finish()
@@ -61,11 +61,22 @@ def _parser() -> Lark:
     return load_parser("graph", transformer=_Builder())
 
 
+class _Outline(NamedTuple):
+    """A statement as its neighbours see it."""
+
+    first: Any = None
+    last: Any = None
+    joins: list[str] | None = None  # the nodes, if it is an edge
+    comma: Token | None = None
+    ends_row: bool = True  # by ; or a line break
+
+
 class _Statements(Sketch):
     def __init__(self, headed: bool) -> None:
         super().__init__()
         self.headed = headed
         self.bare: list[Token] = []  # statements that are only a name
+        self.outlines = [_Outline()]
 
     def add(self, statement: Any, depth: int) -> list[str]:
         """Returns the nodes that it names."""
@@ -77,19 +88,19 @@ class _Statements(Sketch):
             self.nodes |= run
             return list(run)
         if statement.data == "setting":
-            _check_setting(*statement.children)
+            _check_setting(*statement.children[::2])
             return []
-        *parts, listed = statement.children
+        *parts, listed, _ = statement.children
         offset, attributes = listed or _NO_ATTRIBUTES
-        if parts == ["graph"] and attributes and attributes.keys() <= _SETTINGS:
+        if parts[::3] == ["graph"] and attributes and attributes.keys() <= _SETTINGS:
             return []
         named = before = self._enter(parts[0], depth)
-        if len(parts) > 1:
+        if len(parts) > 2:
             check_edge_attributes(attributes, offset)
             both = attributes.get("dir") == "both" and has_two_heads(attributes)
             if attributes and not both and edge_ends(attributes, offset) != ARROW:
                 raise MisreadError("these attributes change the arrow: write it as ->, <- or <->", offset)
-            for arrow, end in zip(parts[1::2], parts[2::2], strict=True):
+            for arrow, end in zip(parts[2::3], parts[3::3], strict=True):
                 after = self._enter(end, depth)
                 self.arrow(before, "<->" if both else arrow, after, arrow.start_pos, attributes.get("label"))
                 named += after
@@ -97,7 +108,7 @@ class _Statements(Sketch):
         elif attributes:
             for name in named:
                 self.describe(name, _with_flags(attributes, offset), offset)
-        elif not depth and isinstance(parts[0], Token) and parts[0].type == "NAME":
+        elif not depth and _is(parts[0], "NAME"):
             self.bare.append(parts[0])
         return named
 
@@ -113,7 +124,7 @@ class _Statements(Sketch):
 class _Builder(Transformer[Token, _Statements]):
     """Runs inside the parser, so a graph past a limit is refused as soon as it gets there."""
 
-    attribute = list
+    attribute = gap = list
 
     def begin(self, header: list[Token]) -> _Statements:
         if header and not header[0].lower().startswith("dag"):
@@ -122,8 +133,15 @@ class _Builder(Transformer[Token, _Statements]):
 
     def add(self, parts: list[Any]) -> Any:
         block, statement = parts
-        block.add(statement, 0)
-        check_size(len(block.nodes), len(block.directed) + len(block.bidirected))
+        edges_before = len(block.directed) + len(block.bidirected)
+        named = block.add(statement, 0)
+        check_size(len(block.nodes), edges := len(block.directed) + len(block.bidirected))
+        if isinstance(statement, Token):  # only the run's first edge can have a neighbour
+            block.outlines.append(_Outline(statement, None, named[:2]))
+        else:
+            *_, last, (comma, end) = filter(None, statement.children)
+            joins = named if edges > edges_before else None
+            block.outlines.append(_Outline(statement.children[0], last, joins, comma, bool(end)))
         return block
 
     def attributes(self, pairs: list[Any]) -> tuple[int | None, Attributes]:
@@ -155,6 +173,10 @@ def _with_flags(attributes: Attributes, offset: int | None) -> Attributes:
     return {**attributes, **dict.fromkeys(short)}
 
 
+def _is(part: Any, *terminals: str) -> bool:
+    return isinstance(part, Token) and part.type in terminals
+
+
 def _name(token: Token) -> str:
     if token.type != "QUOTED":
         return str(token)
@@ -171,32 +193,32 @@ def _refuse_full_stops(block: _Statements, text: str) -> None:
             )
 
 
-def _refuse_strays(block: _Statements, text: str) -> None:
+def _refuse_strays(block: _Statements) -> None:
     """Refuse a lone name that was surely meant as part of its neighbour: `blood pressure`, `Z -> X, Y`."""
     joined = {name for edge in (*block.directed, *block.bidirected) for name in edge}
-    if block.bare:  # signs in a quoted name, as in "age>65", are not the graph's
-        text = re.sub(r'"(?:\\.|[^"\\\n])*+"', lambda name: re.sub(r'[^\w"]', "_", name[0]), text)
-    for token in block.bare:
-        start, end = token.start_pos or 0, token.end_pos or 0
-        if text[start - 1 : start] in ";\n" and text[end : end + 1] == ";":
+    bare = {token.start_pos for token in block.bare}
+    outlines = [*block.outlines, _Outline()]
+    for before, this, after in zip(outlines, outlines[1:], outlines[2:], strict=False):
+        if before.ends_row:
+            before, has_edge, by_commas = _Outline(), False, False
+        after = _Outline() if this.ends_row else after
+        follows = before.joins and before.comma and not isinstance(before.last, tuple)  # no attributes
+        has_edge |= bool(this.joins)
+        by_commas |= bool(follows and this.joins and isinstance(before.last, Token))
+        if not (_is(name := this.first, "NAME") and (start := name.start_pos) in bare):
             continue
-        if re.match(r"[^\S\n]*\{", text[end : end + 200]):
-            raise MisreadError(f"{token} opens no kind of graph: write dag or digraph, or an arrow", start)
-        before = re.split(r"[;\r\n]", text[max(0, start - 200) : start])[-1]
-        after = re.split(r"[;\r\n#]|//", text[end : end + 200])[0]
-        if re.search(r"[\w.][^\S\n]+$", before) or re.match(r"\s*[-\w.]", after):
-            message = f"{token} is set apart from its neighbour by a space alone"
-            if len(token) > 1 and flag(token.lower()):
-                raise MisreadError(f"{message}: a mark goes in brackets, as in U [{token}]", start)
+        if not this.comma and isinstance(after.first, Tree):
+            raise MisreadError(f"{name} opens no kind of graph: write dag or digraph, or an arrow", start)
+        if (not before.comma and _is(before.last, "NAME")) or (
+            not this.comma and _is(after.first, "NAME", "EDGES")
+        ):
+            message = f"{name} is set apart from its neighbour by a space alone"
+            if len(name) > 1 and flag(name.lower()):
+                raise MisreadError(f"{message}: a mark goes in brackets, as in U [{name}]", start)
             raise MisreadError(f"{message}: write ; between statements, or {_QUOTE_IT}", start)
-        follows = re.search(r"[>←→↔<][^,\[]*,\s*$", before)
-        leads = re.match(r"\s*,([^,]*[>←→↔<][^,]*)", after)
         # As in `X, Y, Z, X -> Y, Z -> X, Alone`.
-        is_declared = (
-            token in joined and re.fullmatch(r"[^>←→↔<]+,\s*", before) and leads and leads.end() < len(after)
-        )
-        by_commas = re.search(r"[>←→↔<][^,\[{]*+,[^,>←→↔<]*+[>←→↔<]", before)
-        is_tail = leads and token not in re.findall(r"[\w.]+", leads[1]) and not is_declared
-        if is_tail or (follows and (token in joined or not by_commas)):
-            message = f"a comma ends a statement, so {token} is no part of the edge beside it"
+        is_declared = name in joined and before.comma and not has_edge and after.comma
+        is_tail = this.comma and after.joins and name not in after.joins and not is_declared
+        if is_tail or (follows and (name in joined or not by_commas)):
+            message = f"a comma ends a statement, so {name} is no part of the edge beside it"
             raise MisreadError(f"{message}: group nodes in braces, as in Z -> {{X, Y}}, or write ;", start)
