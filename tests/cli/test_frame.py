@@ -197,6 +197,13 @@ def test_a_pipe_gets_utf_8_with_no_colour_and_prove_imports_nothing_heavy():
     assert not imported & {"sympy", "networkx", "numpy", "hypothesis", "prover.criteria", "prover.batch"}
 
 
+@pytest.mark.parametrize("text", ["from,to\nX,Y\n", "[X][Y|X]", "X E\nY O\n\nX Y\n"])
+def test_a_graph_that_needs_no_grammar_imports_no_parser(text):
+    command = [sys.executable, "-X", "importtime", "-m", "prover", "prove", "-", EFFECT]
+    done = subprocess.run(command, input=text, capture_output=True, text=True, check=True)
+    assert not {line.split()[-1] for line in done.stderr.splitlines()} & {"lark", "xml"}
+
+
 @posix
 def test_a_terminal_gets_colour_its_width_and_its_encoding():
     assert b"\x1b[" in on_a_terminal()

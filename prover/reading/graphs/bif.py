@@ -13,10 +13,6 @@ _PARTS = re.compile(
 )
 
 
-def recognizes(text: str) -> bool:
-    return bool(re.match(r'(?i)(?:network|variable)\s+(?:[\w.-]+|"[^"\n]*")\s*\{', text))
-
-
 def read(text: str) -> CausalDiagram:
     variables, families = {}, []
     for match in _PARTS.finditer(text):

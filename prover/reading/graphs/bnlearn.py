@@ -8,10 +8,6 @@ from prover.reading.graphs.sketch import MisreadError, from_families
 _FAMILY = re.compile(r"\[([^][|:\n]+)(?:\|([^][|\n]+))?\]|\S")
 
 
-def recognizes(text: str) -> bool:
-    return bool(re.match(r"\[[^]\n]+\]\s*(?:\[|\Z)", text))
-
-
 def read(text: str) -> CausalDiagram:
     families = []
     for match in _FAMILY.finditer(text):

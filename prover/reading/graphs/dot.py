@@ -27,12 +27,6 @@ _WORDS = dict.fromkeys(("NAME", "QUOTED", "HTML"), "a name") | {"ARROW": "an arr
 _WORDS |= dict.fromkeys(("NODE", "EDGE", "GRAPH", "SUBGRAPH", "COLON"), "")
 
 
-def recognizes(text: str) -> bool:
-    # `digraph -> Y` is an edge, and `graph {` has to be told from GML's and Mermaid's `graph`.
-    opening = r'strict\s+(?:di)?graph\b|digraph\b(?!\s*[-<;\[])|graph(?:\s+[\w.]+|\s*"[^"\n]*")?\s*\{'
-    return bool(re.match(opening, text, re.IGNORECASE))
-
-
 def read(text: str) -> CausalDiagram:
     check_braces(text)
     graph: CausalDiagram = parse(_parser(), text, words=_WORDS).finish()

@@ -23,8 +23,21 @@ _WORD = r'"[^"\n]*"|[^-\s;:,<>=&"{}\[\]←→↔]+|[{\[]'
 _PREAMBLE = r"(?:\s+|(?://|#|%%(?!\{))[^\n]*|%%\{.*?\}%%|/\*.*?\*/|---[^\S\n]*\n.*?\n\s{0,20}---){0,9999}"
 _PLAIN_OPENING = r'(?:\w+|"[\w ]+") ?(?:<?->|[→←↔])|dag ?\{|(?!graph)\w+ \[\w+[]=]'
 _ONLY_EDGES = re.compile(r"(?:\w++(?: <?-> \w++)++(?:; ?|\n|\Z))++", re.ASCII)
-# Modules with `recognizes(text)` and `read(text)`, in the order asked. What none recognizes is plain syntax.
-_READERS = ("dot", "networks", "mermaid", "graphml", "tetrad", "bif", "bnlearn", "r", "old_dagitty", "tables")
+# How each module's format opens, in the order tried. They are kept here since a reader may be slow to import.
+_OPENINGS = {
+    # `digraph -> Y` is an edge, and `graph {` has to be told from GML's and Mermaid's `graph`.
+    "dot": r'(?i)strict\s+(?:di)?graph\b|digraph\b(?!\s*[-<;\[])|graph(?:\s+[\w.]+|\s*"[^"\n]*")?\s*\{',
+    "networks": r"(?i)(?:(?:Creator|Version)\s[^\n]*\s+){0,2}graph\s*\[",
+    "mermaid": r"(?i)(?:flowchart(?:-elk)?|graph)(?:[ \t]+(?:TB|TD|BT|LR|RL)\b|[ \t]*[\n;])",
+    "graphml": r"<[?!A-Za-z]",
+    "tetrad": r"(?ai)graph nodes:",
+    "bif": r'(?i)(?:network|variable)\s+(?:[\w.-]+|"[^"\n]*")\s*\{',
+    "bnlearn": r"\[[^]\n]+\]\s*(?:\[|\Z)",
+    # A formula, or on any line a call that makes a graph, outside any string or comment.
+    "r": r"""(?ims)(?:[\w.]+|`[^`\n]+`)\s*~|.*?^[^"'#\n]*?\b(?:dagify|dagitty|model2network)\s*\(""",
+    # A node and its mark, and more after a blank line.
+    "old_dagitty": r"(?s)[\w%.]+[ \t]+[EOUA\d]+(?:[ \t]+@\S+)?[ \t]*(?=\n)(?>.*?\n[ \t]*+\n)\s*+\S",
+}
 _MARKUP = ("networks", "graphml", "tables", "bif")
 
 
@@ -106,13 +119,16 @@ def _from_text(text: str) -> CausalDiagram:
 
 
 def _reader_of(text: str) -> str:
-    if re.match(_PLAIN_OPENING, text[:200]):  # most graphs, for which no other reader is imported
+    if re.match(_PLAIN_OPENING, text[:200]):  # most graphs, for which no other pattern is compiled
         return "dagitty"
     if re.search(r"\\(?:begin\{tikz|tikz\b|draw *\[)", text):
         raise InputError("this is a TikZ picture, which is not read: write its edges as X -> Y; X <-> Y")
     if re.match(r'\{\s*"[^"\n]*"\s*:', text):
         raise InputError("this is JSON, which is not read: save the graph as GraphML, DOT or text")
-    return next((reader for reader in _READERS if _module(reader).recognizes(text)), "dagitty")
+    for reader, opening in _OPENINGS.items():
+        if re.match(opening, text):
+            return reader
+    return "tables" if _module("tables").recognizes(text) else "dagitty"
 
 
 def _module(reader: str) -> ModuleType:

@@ -1,6 +1,5 @@
 """GraphML. networkx's reader is passed over: it drops nested graphs and the arrowheads that yEd draws."""
 
-import re
 from xml.etree import ElementTree
 from xml.parsers.expat import ErrorString
 
@@ -9,10 +8,6 @@ from prover.graphs.diagram import CausalDiagram, check_size
 from prover.reading.graphs.drawings import Diagram, calls_hidden, undirected_graph
 
 Element = ElementTree.Element
-
-
-def recognizes(text: str) -> bool:
-    return bool(re.match(r"<[?!A-Za-z]", text))
 
 
 def read(text: str) -> CausalDiagram:

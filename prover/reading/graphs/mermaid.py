@@ -18,10 +18,6 @@ _WORDS |= dict.fromkeys(("SUBGRAPH", "END", "STYLING", "IGNORED", "CLASS", "CAPT
 _WORDS["SHAPE"] = "a label in brackets"
 
 
-def recognizes(text: str) -> bool:
-    return bool(re.match(r"(?i)(?:flowchart(?:-elk)?|graph)(?:[ \t]+(?:TB|TD|BT|LR|RL)\b|[ \t]*[\n;])", text))
-
-
 def read(text: str) -> CausalDiagram:
     chart: _Chart = parse(_parser(), text + "\n", words=_WORDS)
     return chart.finish()

@@ -12,10 +12,6 @@ from prover.reading.graphs.sketch import check_depth
 _ARROWS = {"both": "both", "first": "back", "last": "forward", "none": "none"}  # GML's, and Graphviz's
 
 
-def recognizes(text: str) -> bool:
-    return bool(re.match(r"(?i)(?:(?:Creator|Version)\s[^\n]*\s+){0,2}graph\s*\[", text))
-
-
 def read(text: str) -> CausalDiagram:
     """In GML the label is the name, and edges refer to ids."""
     check_size(*(len(re.findall(rf"{key}\s*\[", text)) for key in ("node", "edge")))

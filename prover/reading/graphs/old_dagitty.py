@@ -9,12 +9,6 @@ from prover.reading.graphs.sketch import MisreadError, Sketch, rows
 _NODE = re.compile(r"(\S+)\s+([EOUA\d]+)(?:\s+@(\S+))?")
 
 
-def recognizes(text: str) -> bool:
-    """It opens with a node and its mark, and has more after a blank line."""
-    opening = re.match(r"[\w%.]+[ \t]+[EOUA\d]+(?:[ \t]+@\S+)?[ \t]*\n", text)
-    return bool(opening and re.search(r"\n[ \t]*+\n", text.rstrip()))
-
-
 def read(text: str) -> CausalDiagram:
     blank = re.search(r"\S\s*?\n[^\S\n]*\n|\Z", text)
     assert blank

@@ -32,12 +32,6 @@ _QUESTIONS = re.compile(
 _DRAWING = re.compile(r"ggdag.*|tidy_dagitty|ggplot|plot|print|graphLayout|(?:geom|theme|scale)_.*|labs")
 
 
-def recognizes(text: str) -> bool:
-    """It opens with a formula, or makes a graph outside any string or comment."""
-    call = r"""(?im)^[^"'#\n]*?\b(?:dagify|dagitty|model2network)\s*\("""
-    return bool(re.match(r"(?:[\w.]+|`[^`\n]+`)\s*~", text) or re.search(call, text))
-
-
 def read(text: str) -> CausalDiagram:
     for match in _CONTROL.finditer(text):
         if match[1]:

@@ -9,10 +9,6 @@ _EDGE = re.compile(r"(?:\d+\.\s+)?(\S+)\s+([-<o]-[->o])\s+(\S+)(.*)")
 _SCORES = ("Graph Attributes:", "Graph Node Attributes:")
 
 
-def recognizes(text: str) -> bool:
-    return text[:12].lower() == "graph nodes:"
-
-
 def read(text: str) -> CausalDiagram:
     sketch, section = Sketch(), ""
     for row, offset in rows(text):
