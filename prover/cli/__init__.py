@@ -40,6 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     if arguments is None:
         atexit.register(gc.freeze)  # or Python's last search for cycles takes a tenth of a short run
+        gc.set_threshold(100_000)  # and the searches during imports, which find nothing, a twentieth
     try:
         output.prepare_streams()
         status = _run(list(sys.argv[1:] if arguments is None else arguments))
@@ -104,6 +105,5 @@ def _refuse_curly_quotes(arguments: list[str]) -> None:
             inside = argument[1:].replace("\u2019", "\u201d").replace("\u201c", "\u201d")
             name, closed, _ = inside.partition("\u201d")
             if not closed or any(sign in name for sign in ("->", "<-", "|")):
-                raise InputError(
-                    f'the shell does not take {argument[0]} for a quotation mark: type " instead'
-                )
+                message = f'the shell does not take {argument[0]} for a quotation mark: type " instead'
+                raise InputError(message)
