@@ -21,6 +21,8 @@ _KINDS = {"": "->", "directed": "->", "bidirected": "<->", "undirected": "--"}
 _MISSING = ("NA", "<NA>", "NaN", "nan", "None", "NULL", "N/A", "#N/A", "-")
 _ARROW_AFTER_A_NAME = r'(?<=[\w}])(?<![,;\t"]o)(?:" )? *(?:<?-+>|<-|[→←↔])'  # and not a cell of its own
 _ARROW_OR_MARK = r"->|<-|[\u2190-\u21ff\u2794-\u27ff]|--|[–—]|\\(?:to|gets|\w*arrow)|[{\[]"
+_ARROW_CELL = r'(?<=[,;\t]) ?"?(?:<?-+>|<-|[→←↔])"?(?=[,;\t\n]|\Z)'
+_FIRST_LINES = 10  # in which a header is sought
 _ROWS_OF_CELLS = r"(?:.*+\n){0,3}?[^\n,;\t]*+[,;\t].*[^;\s][ \t]*\n\s*\S"
 _SPACED_MATRIX = r'(?i)\s*(?:"[^"\n]*"|\S++)(?: ++(?:-?[\d.]++|true|false)){2,}+ *+(?:\n|\Z)'
 
@@ -33,6 +35,9 @@ def recognizes(text: str) -> bool:
         return not re.search(_ARROW_OR_MARK if header.endswith(";") else _ARROW_AFTER_A_NAME, body)
     if not body and re.fullmatch(r'(?:"")?[,;]\s*[\w"][^>]*', header):  # a matrix with no rows
         return True
+    # As plain syntax, a header would be nodes, and an arrow in the last column would join two rows.
+    if _edge_header(text) or re.search(r"[,;] ?<?->\n", text):
+        return not re.search(_ARROW_OR_MARK, re.sub(_ARROW_CELL, "", text))
     has_rows = re.match(_ROWS_OF_CELLS, text) or re.match(_SPACED_MATRIX, body)
     return bool(has_rows and not re.search(_ARROW_OR_MARK, text))
 
@@ -45,6 +50,8 @@ def read(text: str) -> CausalDiagram:
     keys = [cell.lower() for cell in header]
     if _has_row_names(header, body):
         header, keys = ["", *header], ["", *keys]
+    if width == 1 and any(cells[1:] for cells, _ in body):
+        raise MisreadError("a table starts with its header: if this row is a title, remove it", offset)
     for cells, start in body:
         if len(cells) != len(header):
             raise MisreadError(f"this row has {len(cells)} cells, and the first has {len(header)}", start)
@@ -53,8 +60,10 @@ def read(text: str) -> CausalDiagram:
         if (corner := re.split(r"\W", keys[0])[0]) in {head for _, head in _ENDS}:
             raise MisreadError(f"its rows are headed {corner}, but arrows go from rows: transpose it", offset)
         return _matrix(header[1:], body).finish()
-    if ends := next((ends for ends in _ENDS if {*ends} <= {*keys} and (ends[0] != "v" or "e" in keys)), None):
+    if ends := _ends(keys):
         return _edge_list((keys, offset), ends, body).finish()
+    if named and not header[0]:
+        _refuse_unmatched(header[1:], body, offset)
     if len(header) == 2 and not all(_is_number(cell) for cells, _ in body for cell in cells):
         raise MisreadError(
             "if this is an edge list, say which way its arrows go: put from,to above it", offset
@@ -66,8 +75,32 @@ def read(text: str) -> CausalDiagram:
     )
 
 
+def _ends(keys: list[str]) -> tuple[str, str] | None:
+    """The columns for an edge's ends, if this is the header of an edge list."""
+    return next((ends for ends in _ENDS if {*ends} <= {*keys} and (ends[0] != "v" or "e" in keys)), None)
+
+
+def _edge_header(text: str) -> str | None:
+    """The line that heads an edge list, even below a title."""
+    lines = text.lstrip().lower().split("\n", _FIRST_LINES)[:_FIRST_LINES]
+    return next((line for line in lines if _ends(re.split("[,;\t]", line.replace('"', "")))), None)
+
+
+def _refuse_unmatched(names: list[str], body: list[Row], offset: int) -> None:
+    """Where some rows are named as columns are, a matrix was meant."""
+    top, side = set(names), {cells[0]: start for cells, start in body}
+    if top.isdisjoint(side):
+        return
+    for name, start in side.items():
+        if name not in top:
+            raise MisreadError(f"no column of the matrix is spelled as this row is, {name!r}", start)
+    for name in names:
+        if name not in side:
+            raise MisreadError(f"the matrix has no row for its column {name!r}", offset)
+
+
 def _rows(text: str) -> Iterator[Row]:
-    first = text.lstrip().partition("\n")[0]
+    first = _edge_header(text) or text.lstrip().partition("\n")[0]
     separator = max(",\t;", key=first.count) if any(map(first.count, ",\t;")) else " "
     stream, offset = io.StringIO(text), 0
     try:
