@@ -12,12 +12,24 @@ from tempfile import TemporaryDirectory
 
 COMMANDS = {
     "import lark": ["-c", "import lark"],
+    "import lark, ftfy": ["-c", "import lark, ftfy"],
     "prover prove": ["-m", "prover", "prove", "X -> M -> Y; X <-> Y", "P(y | do(x))"],
     "prover adjust": ["-m", "prover", "adjust", "Z -> X -> Y; Z -> Y", "P(y | do(x))"],
 }
 FILES = {
     "edges.txt": "X -> M\nM -> Y\nX <-> Y\n",
     "graph.dagitty": "dag {\nX [exposure]\nX -> M -> Y\nX <-> Y\n}\n",
+    "graph.dot": "digraph {\nX -> M -> Y;\nX -> Y [dir=both];\n}\n",
+    "graph.mmd": "flowchart LR\nX --> M --> Y\nX <--> Y\n",
+    "graph.R": "dagify(Y ~ M, M ~ X, X ~~ Y)\n",
+    "graph.gml": 'graph [directed 1 node [id 0 label "X"] node [id 1 label "Y"] edge [source 0 target 1]]',
+    "graph.graphml": '<graphml><graph><node id="X"/><node id="Y"/>'
+    '<edge source="X" target="Y"/></graph></graphml>',
+    "edges.csv": "from,to,type\nX,M,->\nM,Y,->\nX,Y,<->\n",
+    "tetrad.txt": "Graph Nodes:\nX;M;Y\n\nGraph Edges:\n1. X --> M\n2. M --> Y\n3. X <-> Y\n",
+    "bnlearn.txt": "[X][M|X][Y|M]\n",
+    "graph.bif": "network n { }\nprobability ( X ) { }\nprobability ( Y | X ) { }\n",
+    "older.txt": "X E\nM 1\nY O\n\nX M\nM Y\n",
 }
 
 
