@@ -69,6 +69,9 @@ def test_the_sign_in_a_quoted_name_is_no_arrow():
         ("Z -> {X, W}, Y", (1, 14)),
         ("Age, {Sex, Race} -> X", (1, 1)),
         ("Age, Sex -> X; Age -> Y", (1, 1)),
+        ('Z -> X, "blood pressure"', (1, 9)),
+        ("U -> X -> Y; U -> Y; V -> Y\nU, V [latent]", (2, 1)),
+        ("U, V [unobserved]; U -> X", (1, 1)),
         (f'Age, "{"long " * 50}name" -> X', (1, 1)),
     ],
 )

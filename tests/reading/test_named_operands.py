@@ -78,9 +78,7 @@ def test_a_later_claim_about_an_effect_is_not_its_definition():
 
 
 def test_a_regression_is_no_step():
-    text = (
-        r"Let $\tau = E[Y(1)] - E[Y(0)]$, so $\tau = ATE$. We fit $$Y_i = \alpha + \tau D_i + \epsilon_i$$"
-    )
+    text = r"Let $\tau = E[Y(1)] - E[Y(0)]$, so $\tau = ATE$. We fit $$Y_i = \alpha + \tau D_i + \epsilon_i$$"
     assert prover.verify(text, GRAPH).status == "valid"
 
 

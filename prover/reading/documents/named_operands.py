@@ -125,9 +125,9 @@ class _Names:
             tokens[before - 1].type == "WORD" and tokens[before - 1].value.text.lower() not in LINKING_WORDS
         )
         touching = {tokens[first - 1].type, tokens[last + 1].type}
-        is_factor = page.mode(first) != "text" and touching & (FORMULA - ENDINGS - {*CLOSERS})
-        is_factor = is_factor or (tokens[first - 1].type == "NUMBER" and not is_label)
-        return bool(is_factor or (OPERATORS | {"BAR"}) & {tokens[before].type, tokens[after].type})
+        is_factor = page.mode(first) != "text" and not touching.isdisjoint(FORMULA - ENDINGS - {*CLOSERS})
+        is_factor |= tokens[first - 1].type == "NUMBER" and not is_label
+        return is_factor or not (OPERATORS | {"BAR"}).isdisjoint((tokens[before].type, tokens[after].type))
 
     def _side(self, sign: int, step: int) -> Iterator[tuple[int, int, bool]]:
         """Outwards from a sign: the ends of each piece of a formula, and whether it is a name."""

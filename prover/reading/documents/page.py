@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from prover.reading.documents.arithmetic import with_whole_numbers
 from prover.reading.documents.blocks import Block, Mode
@@ -142,7 +143,8 @@ class Page:
         dropped = {index for first, last in spans for index in range(first + 1, last + 1)}
         for (first, _), token in spans.items():
             self.tokens[first] = token
-        for column in (self.tokens, self.rows, self.cells, self.blocks) if dropped else ():
+        columns: list[list[Any]] = [self.tokens, self.rows, self.cells, self.blocks]
+        for column in columns if dropped else ():
             column[:] = [each for index, each in enumerate(column) if index not in dropped]
 
     def spoil(self, token: Token, whole: str = "") -> None:

@@ -108,7 +108,7 @@ class _Statements(Sketch):
         elif attributes:
             for name in named:
                 self.describe(name, _with_flags(attributes, offset), offset)
-        elif not depth and _is(parts[0], "NAME"):
+        elif not depth and isinstance(parts[0], Token):
             self.bare.append(parts[0])
         return named
 
@@ -205,13 +205,23 @@ def _refuse_strays(block: _Statements) -> None:
         follows = before.joins and before.comma and not isinstance(before.last, tuple)  # no attributes
         has_edge |= bool(this.joins)
         by_commas |= bool(follows and this.joins and isinstance(before.last, Token))
-        if not (_is(name := this.first, "NAME") and (start := name.start_pos) in bare):
+        if not (isinstance(this.first, Token) and (start := this.first.start_pos) in bare):
             continue
-        if not this.comma and isinstance(after.first, Tree):
-            raise MisreadError(f"{name} opens no kind of graph: write dag or digraph, or an arrow", start)
-        if (not before.comma and _is(before.last, "NAME")) or (
-            not this.comma and _is(after.first, "NAME", "EDGES")
+        name, is_word = _name(this.first), this.first.type == "NAME"
+        if (
+            this.comma
+            and not after.joins
+            and isinstance(after.last, tuple)
+            and "latent" in map(flag, after.last[1])
         ):
+            message = f"a comma ends a statement, so {name} is not latent"
+            raise MisreadError(
+                f"{message}: group nodes in braces, as in {{U, V}} [latent], or write ;", start
+            )
+        if is_word and not this.comma and isinstance(after.first, Tree):
+            raise MisreadError(f"{name} opens no kind of graph: write dag or digraph, or an arrow", start)
+        touches = not before.comma and _is(before.last, "NAME")
+        if is_word and (touches or (not this.comma and _is(after.first, "NAME", "EDGES"))):
             message = f"{name} is set apart from its neighbour by a space alone"
             if len(name) > 1 and flag(name.lower()):
                 raise MisreadError(f"{message}: a mark goes in brackets, as in U [{name}]", start)
