@@ -1,6 +1,8 @@
 """Where a side ends: nothing that belongs to it is dropped, and nothing beside it is glued on."""
 
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 
 import prover
 from tests.reading.test_roles import GRAPH, verified
@@ -276,3 +278,25 @@ def test_randomization_excuses_nothing_where_the_graph_has_it():
 def test_each_graph_has_the_preamble_and_the_words_that_lead_into_it(text, verdicts):
     report = verified(text.replace("<sum>", "P(y) = P(y, Z=0) + P(y, Z=1)"), None)
     assert "".join(step.verdict[0] for step in report.steps) == verdicts
+
+
+SHAPES = ["A = B", "0 = A - B", "A - B = 0", "1 = A / B", "1 - A = 1 - B", "2 A = A + B", "-A = -B"]
+LEADS = ["", "So ", "We get ", "In particular ", "Clearly ", "Step 2: ", "Solution - ", "This shows ", "1. "]
+
+
+@given(
+    st.sampled_from(SHAPES),
+    st.sampled_from(LEADS),
+    st.sampled_from(["#", "$#$", "$$#$$", "**#**", "`#`"]),
+    st.sampled_from(["", ".", " by rule 2.", " holds.", " (1)", ", as claimed."]),
+    st.sampled_from([("P(y | x, z)", "valid"), ("P(y | x)", "invalid")]),
+)
+def test_a_side_may_start_with_a_number_or_a_sign(shape, lead, markup, trail, case):
+    assume(not (shape[0] == "-" and lead.endswith("- ")))
+    equation = shape.replace("A", "P(y | do(x), z)").replace("B", case[0])
+    report = prover.verify(f"P(z | do(x)) = P(z)\n\n{lead}{markup.replace('#', equation)}{trail}", GRAPH)
+    assert [step.verdict for step in report.steps] == ["valid", case[1]]
+
+
+def test_a_dash_behind_a_number_leads_to_its_reason():
+    assert prover.verify("P(y | do(x), z) - P(y | x, z) = 0 - rule 2", GRAPH).status == "valid"

@@ -80,8 +80,3 @@ def test_a_later_claim_about_an_effect_is_not_its_definition():
 def test_a_regression_is_no_step():
     text = r"Let $\tau = E[Y(1)] - E[Y(0)]$, so $\tau = ATE$. We fit $$Y_i = \alpha + \tau D_i + \epsilon_i$$"
     assert prover.verify(text, GRAPH).status == "valid"
-
-
-def test_a_number_behind_so_starts_an_equation():
-    report = prover.verify("P(y) = P(y)\n\nSo 1 = sum_d P(d).", GRAPH)
-    assert [step.verdict for step in report.steps] == ["valid", "valid"]

@@ -145,12 +145,12 @@ def _start(page: Page, first: int) -> int:
         return first
     after = tokens[first + 1]
     is_dash = after.type == "SIGN" and after.value < 0
-    if (after.type in OPERATORS and not is_dash) or not _is_label(page, first, is_dash=is_dash):
+    if (after.type in OPERATORS and not is_dash) or not is_label(page, first, is_dash=is_dash):
         return first
     return first + 1 + is_dash
 
 
-def _is_label(page: Page, index: int, *, is_dash: bool) -> bool:
+def is_label(page: Page, index: int, *, is_dash: bool = False) -> bool:
     """Whether a number or a letter belongs to the word in front of it."""
     earlier, before, word, own = (page.written(i, i) for i in range(index - 3, index + 1))
     is_numbered = word.lower().removesuffix("s") in _NUMBERED
@@ -212,9 +212,13 @@ def _continues(page: Page, before: Formula, formula: Formula, hanging: bool) -> 
         ):
             return False  # a dash or a bracket of the prose
         starts_equation = head == "SIGN" and not plus and following.type in SIGNS
-        return (before.strong or is_side or not broken) and not (starts_equation and broken and not indented)
+        is_lead = not one_block and tokens[before.first - 1].type == "WORD"  # by rule 2 $-A = -B$
+        return (before.strong or is_side or not (broken or is_lead)) and not (
+            starts_equation and broken and not indented
+        )
     if foot in OPERATORS and (one_block or page.mode(before.last) == "text" or page.mode(first) == "display"):
-        return before.strong or is_side or (clean and not broken)
+        is_dash = not before.indices[1:] and tokens[before.first - 1].type in PROSE  # Answer - $A = B$
+        return before.strong or is_side or (clean and not (broken or is_dash))
     if not (one_block and clean):
         return False
     if foot in ("SUM", "FRACTION") or before.depth > 0 > formula.depth:

@@ -32,7 +32,7 @@ LINKING_WORDS = words(
 NO_FACTORS = words(
     """holds follows here too again instead also always trivial obvious true false wrong correct ok done qed
     assumption definition hypothesis given show prove claim check answer result goal want suppose assume
-    which whenever whereas unless provided under"""
+    which whenever whereas unless provided under everywhere solution proof"""
 )
 GIVES_A_REASON = words("by from using via rule since because")
 _ALIGNED_ROW = re.compile(r"[^\S\n]*[^&\s][^&\n]*&\s*=")

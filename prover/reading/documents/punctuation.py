@@ -230,12 +230,18 @@ def _is_stray(page: Page, first: int, last: int, said: list[str]) -> bool:
     is_first = tokens[page.previous(first)].type == "EQUALS" and len(said) == 1
     if is_first and after.type in BLANKS and tokens[page.next(last, BLANKS)].type in OPERATORS:
         return page.mode(last) != "text" or not page.reasons.read(word)  # the next row goes on from it
-    operated = tokens[last + 2].type in (_OPERANDS | SIGNS | BLANKS if follows else _OPERANDS)
+    operated = tokens[last + 2].type in (_OPERANDS | SIGNS | BLANKS if follows else _OPERANDS | {"NUMBER"})
     if after.type in OPERATORS and operated and word not in LINKING_WORDS:
-        if len(said) == 1 or page.mode(last) != "text" or not _is_dash(page, last + 1):
+        is_prose = len(said) > 1 or word.lower() in NO_FACTORS | LINKING_WORDS or word.endswith("ly")
+        if not (is_prose and page.mode(last) == "text" and _is_dash(page, last + 1)):
             return True
-        after.type = "PROSE"
-    if before.type in OPERATORS and (tokens[first - 2].type in STRONG | ENDINGS):
+        if tokens[last + 2].start > after.end or page.text[after.start] not in "-−":  # unlike that of so -A
+            after.type = "PROSE"
+    is_value = before.type in OPERATORS and [each.type for each in tokens[first - 3 : first - 1]] == [
+        "EQUALS",
+        "NUMBER",
+    ]
+    if is_value or (before.type in OPERATORS and tokens[first - 2].type in STRONG | ENDINGS):
         phrase = len(said) > 1 or after.type in ("NUMBER", "NAME") or not word.islower() or len(word) > 8
         is_symbol = said[0].isupper() or "_" in said[0]
         if (

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 
-from prover.reading.documents.extents import Formula, find_formulas
+from prover.reading.documents.extents import Formula, find_formulas, is_label
 from prover.reading.documents.page import (
     FORMULA,
     LINKING_WORDS,
@@ -18,7 +18,6 @@ from prover.reading.notation.spellings import GREEK, words
 from prover.reading.notation.tokens import BLANKS
 
 _NUMERIC = FORMULA - {"NAME", "FAULT", "DOTS", "BAR"} - STRONG
-_INFERRING = words("so then thus hence therefore that since because")
 _DEFINING = ("where", "and", "let", "with", "so", "then")
 _CARRYING = LINKING_WORDS - {"of", "on", "at", "in"} | words("this This which it")  # "..., which is = C"
 _LIKE_A_PROBABILITY = re.compile(
@@ -79,8 +78,8 @@ class Sides:
             return carried, word.value.text if word.type == "WORD" and carried is None else ""
         if formula and (formula.strong or tokens[formula.first - 1].type not in PROSE):
             return formula, ""
-        is_inferred = formula and page.written(formula.first - 1, formula.first - 1).lower() in _INFERRING
-        if formula and (is_inferred or self.is_in_remark(sign)) and self.is_numeric(formula):
+        is_number = formula and self.is_numeric(formula)
+        if formula and is_number and (self.is_in_remark(sign) or not is_label(page, formula.first)):
             return formula, ""  # so 0 = ..., \text{multiply by } 1 = ...
         is_applied = formula and tokens[formula.first].type in ("NAME", "FAULT") and formula.indices[3:]
         if formula and (is_applied or self.is_operated(formula) or self.is_probability(formula)):

@@ -199,7 +199,9 @@ class Lexer:
     def _power(self, start: int) -> int:
         """An inverse, or a power that is written as in Python."""
         last, stars = self._tokens[-1].type, self._at(r"\*\*(?= *\(?[-−]? *\.?\d)", start)
-        if stars and (last not in _ENDS_A_FACTOR or start in self._bold):
+        if stars and start in self._bold:
+            return self._add("MATH", start, stars.end(), "`")
+        if stars and last not in _ENDS_A_FACTOR:
             return 0
         found = self._at(r"(?:\^|\*\*)\s*(?:\{\s*[-−]\s*1\s*\}|\([-−]1\)|[-−]1(?![\d.]\d|\d))|⁻¹", start)
         if found and last in spellings.CLOSERS.values():
