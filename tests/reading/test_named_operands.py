@@ -1,7 +1,9 @@
 """A verdict does not change with what a quantity is called, where it is defined, or where it stands."""
 
+import re
+
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import prover
@@ -80,3 +82,33 @@ def test_a_later_claim_about_an_effect_is_not_its_definition():
 def test_a_regression_is_no_step():
     text = r"Let $\tau = E[Y(1)] - E[Y(0)]$, so $\tau = ATE$. We fit $$Y_i = \alpha + \tau D_i + \epsilon_i$$"
     assert prover.verify(text, GRAPH).status == "valid"
+
+
+@given(
+    st.sampled_from(["e", "p", "ps", "π", r"\pi_1"]),
+    st.sampled_from(["m_#(@)", "mu(#, @)", "μ(#, @)", r"\mu_#(@)", r"\bar{Q}(#, @)", "f(#, @)"]),
+    st.sampled_from(
+        [
+            "E[Y(1)] = E[<own X>]",
+            "<own x> = E[Y(1) | X=x]",
+            "<e>(x) <own x> = E[T Y | X=x]",
+            "<own x> - <other x> = E[Y(1) - Y(0) | X=x]",
+            "E[Y | x] = <e>(x) <own x> + (1 - <e>(x)) <other x>",
+        ]
+    ),
+    st.sampled_from(["Let {definitions}. So ${claim}$.", "$${claim}$$\nwhere {definitions}."]),
+    st.booleans(),
+)
+def test_a_function_is_put_in_wherever_it_stands(score, mean, claim, layout, is_true):
+    assume(not (claim.startswith("<own x> =") and mean[0] == "f" and "where" in layout))  # reads as a density
+    for word, arm in (("own", is_true), ("other", not is_true)):
+        claim = re.sub(
+            f"<{word} (.)>", lambda at, arm=arm: mean.replace("#", f"{arm:d}").replace("@", at[1]), claim
+        )
+    definitions = (
+        f"${score}(x) = P(T=1 | x)$ and ${mean.replace('#', 't').replace('@', 'x')} = E[Y | T=t, x]$"
+    )
+    text = layout.format(definitions=definitions, claim=claim.replace("<e>", score))
+    assert prover.verify(text, "X -> T -> Y; X -> Y; T [exposure]").status == (
+        "valid" if is_true else "invalid"
+    )

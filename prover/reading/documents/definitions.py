@@ -13,12 +13,14 @@ from prover.reading.documents.extents import Formula
 from prover.reading.documents.glossary import Glossary
 from prover.reading.documents.named_operands import REACH
 from prover.reading.documents.page import Page, name_of
+from prover.reading.documents.patterns import ACCENTED
 from prover.reading.documents.rewritten import Piece, Rewritten
 from prover.reading.notation.spellings import FUNCTIONS
 from prover.reading.notation.tokens import Unreadable, shown
 
 _HEAD = re.compile(
-    r"(?:\\(?:text[a-z]*|math[a-z]+|operatorname)\s*\{\w+\}|\\[a-zA-Z]+|(?<![_^])[^\W\d_][^\W_]*)"
+    rf"(?:{ACCENTED}|"
+    r"\\(?:text[a-z]*|math[a-z]+|operatorname)\s*\{\w+\}|\\[a-zA-Z]+|(?<![_^])[^\W\d_][^\W_]*)"
     r"(?:[_^](?:\{(?:[^{}]|\{[^{}]*\})*\}|\\[a-z]+|\d+|[a-z]{2,}\b|[\w*]))*"
 )
 _ARGUMENTS = re.compile(r"\s*(?:\\left|\\[bB]igg?l?)?[(\[](?:(?!\\mid)[^][()|=])*[)\]]")

@@ -1,5 +1,6 @@
 """Each name in an equation such as `ATE = ATT + bias` becomes a term, before it can pass for prose."""
 
+import re
 from collections.abc import Iterator
 from itertools import takewhile
 
@@ -10,7 +11,8 @@ from prover.reading.notation.spellings import CLOSERS
 from prover.reading.notation.tokens import BLANKS, Token, shown
 
 REACH = 1000  # characters from a use to its "where B = ..."
-_IN_NAMES = frozenset(["WORD", "NAME", "FAULT", "TEXT", "END_TEXT"])
+_WORDS = frozenset(["WORD", "TEXT", "END_TEXT"])
+_IN_NAMES = _WORDS | {"NAME", "FAULT"}
 _LONGEST_NAME = 6  # tokens
 _Span = tuple[int, int]  # its first token, and its last
 
@@ -19,10 +21,16 @@ def mark_names(page: Page, glossary: Glossary) -> None:
     _Names(page, glossary).mark()
 
 
+def _family(name: str) -> str:
+    r"""The same for \mu_t(x) and \mu_1(X)."""
+    return re.sub(r"^([^_^()]+)[^()]*\([^()]*\)$", r"\1(", name)
+
+
 class _Names:
     def __init__(self, page: Page, glossary: Glossary) -> None:
         self.page, self.tokens, self.defined = page, page.tokens, page.defined
         self._effects = glossary.effects
+        self._explained: dict[str, int] = {}  # the functions that are defined behind a "where", and there
         self.defined |= dict.fromkeys(glossary.effects, 0)
         for label, (_, end) in sorted(page.braced.items()):
             self._define(page.text[slice(*label)].replace("=:", ""), end)
@@ -48,7 +56,8 @@ class _Names:
         name, reason = name_of(written), self.page.reasons.read(written)
         is_taken = self.page.knows(name) or name.lower() in LINKING_WORDS
         if name and not (is_taken or reason.rules or "probability" in reason.kinds):
-            self.defined[name] = min(place, self.defined.get(name, place))
+            for key in (name, _family(name)):
+                self.defined[key] = min(place, self.defined.get(key, place))
 
     def _definitions(self, sign: int) -> None:
         """A name that stands alone on one side, where the other is a quantity."""
@@ -59,8 +68,10 @@ class _Names:
             is_heading = page.rows[left] == page.rows[sign] or page.begins_row(first)
             written = page.written(first, left)
             is_effect = name_of(page.written(left, left)) in self._effects and not stance.is_naive(written)
-            if is_heading and not is_effect and all(token.type in _IN_NAMES for token in tokens[first:left]):
+            if is_heading and not is_effect and all(each.type in _WORDS for each in tokens[first:left]):
                 self._define(written, tokens[sign].start)
+                if "(" in written and "where" in stance.lead(page.text, tokens[first].start):
+                    self._explained[_family(name_of(written))] = tokens[sign].start
         is_alone = tokens[right].type in _IN_NAMES and tokens[right + 1].type not in FORMULA | _IN_NAMES
         if is_alone and self._is_quantity(sign, -1):
             self._define(page.written(right, right), tokens[sign].start)
@@ -101,7 +112,11 @@ class _Names:
             return
         for first, last in (*names[0], *names[1]):
             written = page.written(first, last)
-            is_known = self.defined[name_of(written)] < tokens[first - 1].start and not has_term
+            family = _family(name_of(written))
+            is_known = self.defined[family] < tokens[first - 1].start and not has_term
+            is_known |= 0 < self._explained.get(family, 0) - place < REACH and "where" not in stance.lead(
+                page.text, place
+            )
             is_known = is_known and not (last < sign and stance.is_of_an_arm(stance.lead(page.text, place)))
             is_alone = sign in (page.previous(first, BLANKS), page.next(last, BLANKS))
             token = Token("TERM", tokens[first].start, tokens[last].end)
@@ -126,7 +141,7 @@ class _Names:
         )
         touching = {tokens[first - 1].type, tokens[last + 1].type}
         is_factor = page.mode(first) != "text" and not touching.isdisjoint(FORMULA - ENDINGS - {*CLOSERS})
-        is_factor |= tokens[first - 1].type == "NUMBER" and not is_label
+        is_factor |= "FAULT" in touching or (tokens[first - 1].type == "NUMBER" and not is_label)
         return is_factor or not (OPERATORS | {"BAR"}).isdisjoint((tokens[before].type, tokens[after].type))
 
     def _side(self, sign: int, step: int) -> Iterator[tuple[int, int, bool]]:
@@ -137,7 +152,11 @@ class _Names:
             kind, near = tokens[index].type, range(index, index + step * _LONGEST_NAME, step)
             run = takewhile(lambda end: tokens[end].type in _IN_NAMES, near) if kind in _IN_NAMES else ()
             spans = [(min(index, end), max(index, end)) for end in run]
-            names = [span for span in spans if self.defined.get(name_of(page.written(*span)), limit) < limit]
+            names = [
+                span
+                for span in spans
+                if self.defined.get(_family(name_of(page.written(*span))), limit) < limit
+            ]
             depth += (deeper := step * ((kind in CLOSERS) - (kind in ENDINGS)))
             if kind in BLANKS and (is_open or tokens[index + step].type in OPERATORS):
                 index += step

@@ -6,6 +6,7 @@ from typing import Any
 
 from prover.reading.documents.arithmetic import with_whole_numbers
 from prover.reading.documents.blocks import Block, Mode
+from prover.reading.documents.patterns import ACCENTED
 from prover.reading.notation.justifications import JustificationReader
 from prover.reading.notation.lexer import Lexer
 from prover.reading.notation.spellings import CLOSERS, words
@@ -37,9 +38,9 @@ NO_FACTORS = words(
 GIVES_A_REASON = words("by from using via rule since because")
 _ALIGNED_ROW = re.compile(r"[^\S\n]*[^&\s][^&\n]*&\s*=")
 _APPLIED = re.compile(
-    r"(?:\\(?:text[a-z]*|mathrm|operatorname)\{[A-Z]{3,}\}|[A-Z]{3,}|\\(?!do|left|big)[a-z]+|[A-Za-zα-ω])"
+    rf"(?:{ACCENTED}|\\(?:text[a-z]*|mathrm|operatorname)\{{\w\w+\}}|\\(?!do|left|big)[a-z]+|[A-Za-zα-ω]+)"
     r"(?:_\w ?|_\{\w+\} ?)?"
-    r"(?:\\left)?\((?:[\w,'\s]|\\(?:mathbf|bm|boldsymbol)\{\w\}){1,30}(?:\\right)?\)"
+    r"(?:\\left)?\((?P<arguments>(?:[\w,'\s]|\\(?:mathbf|bm|boldsymbol)\{\w\}){1,30})(?:\\right)?\)"
 )
 _NO_FORMULA = re.compile(r"\\(?:begin|end)\s*\{\w*(?:cases|matrix)|#[a-z]")  # the last is Typst's code
 ROW_ENDS = ("NEWLINE", "BREAK")
@@ -167,10 +168,11 @@ class Page:
         for token in with_whole_numbers(self.text, tokens):
             if token.start < end:
                 continue
-            unknown = token.type in ("FAULT", "TEXT") or (
+            unknown = token.type in ("FAULT", "TEXT", "WORD") or (
                 token.type == "NAME" and not self.knows(token.value.text[0])
             )
-            if unknown and (found := _APPLIED.match(self.text, token.start, tokens[-1].end)):
+            found = _APPLIED.match(self.text, token.start, tokens[-1].end) if unknown else None
+            if found and (token.type != "WORD" or self.knows(found["arguments"].split(",")[-1].strip())):
                 end = found.end()
                 token = Token(
                     "FAULT", token.start, end, f"{shown(found[0])} is no probability, and is not defined"

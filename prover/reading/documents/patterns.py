@@ -19,3 +19,4 @@ INDEPENDENCE_SIGNS = "|".join(
     if kind == "INDEPENDENT"
 )
 INDEPENDENT = f"(?:{INDEPENDENCE_SIGNS})"
+ACCENTED = r"\\(?:bar|overline|(?:wide)?tilde)(?: ?\{\\?\w+\}| ?\\[a-z]+| \w)"  # a letter

@@ -7,7 +7,7 @@ from prover.kernel.expression import Expression, Term, free, probabilities
 from prover.reading.documents import stance
 from prover.reading.documents.account import Account
 from prover.reading.documents.equalities import Link
-from prover.reading.documents.extents import Formula
+from prover.reading.documents.extents import Formula, follows_sign
 from prover.reading.documents.page import name_of
 from prover.reading.notation.tokens import Unreadable, shown
 from prover.rewriting.subexpressions import subexpressions
@@ -16,7 +16,8 @@ from prover.syntax.printer import Plain
 from prover.verification.derivation import equation_of
 
 _DEFINES = re.compile(r":=|≔|≜|≝|\\(?:coloneq|triangleq|doteq)")
-_FUNCTION = r"f(?:_\w)?\([\w',]+\)"
+_FUNCTION = r"[fpP](?:_\w)?[(\[][\w',]+[)\]]"
+_MEAN = r"\\?E[(\[][^]()]*[)\]]$"
 # These are used again for something else in the next exercise.
 _PASSING_NAMES = re.compile(r"(?i)[lr]hs|numerator|denominator|term|factor|step|side|this|^it$")
 
@@ -24,6 +25,12 @@ _PASSING_NAMES = re.compile(r"(?i)[lr]hs|numerator|denominator|term|factor|step|
 class Quantities:
     def __init__(self, account: Account) -> None:
         self.account, self.page, self.tokens, self.text = account, account.page, account.tokens, account.text
+        self._functions: set[int] = set()  # by their signs; known ahead of all uses, which may read as terms
+        for left, sign, right, _ in account.links.links:
+            if left and right and not left.indices[1:] and self._is_function(left, sign, right):
+                self._functions.add(sign)
+                account.definitions.expect(name_of(left.written), right)
+                account.definitions.shadows = True
 
     def take(self, link: Link, lead: str) -> None:
         account = self.account
@@ -141,26 +148,26 @@ class Quantities:
         alike = kinds[0] == kinds[1] and account.shapes(old) == account.shapes(new)
         return alike and bool(account.symbols.constants(free(old) ^ free(new)))
 
-    def defines_function(self, link: Link, lead: str) -> bool:
-        """As in p(x) = P(D=1 | x) and "let f(x) = ...", where the left side is no probability."""
-        account, (left, _, right, _) = self.account, link
-        if not (left and right):
+    def defines_function(self, link: Link) -> bool:
+        if not (link.left and link.right and link.sign in self._functions):
             return False
-        is_function = re.fullmatch(_FUNCTION, name_of(left.written)) and not re.match("f[_(]", right.written)
-        if not (
-            (is_function and stance.defines(f"{lead} f")) or self._is_score(left, link.sign, right, lead)
-        ):
-            return False
-        name, account.definitions.shadows = name_of(left.written), True
-        account.definitions.expect(name, right)
-        account.definitions[name] = right
-        account.give(link, "definition", f"this `=` is read as the definition of {shown(name)}")
+        self.account.definitions[name := name_of(link.left.written)] = link.right
+        self.account.give(link, "definition", f"this `=` is read as the definition of {shown(name)}")
         return True
 
-    def _is_score(self, left: Formula, sign: int, right: Formula, lead: str) -> bool:
-        differs = left.written.startswith("p(") and not right.written.startswith("p")
-        defines = differs or "propensity" in lead.lower() or _DEFINES.match(self.page.written(sign, sign))
-        if not (defines and (sides := self.account.sides(left, right))):
+    def _is_function(self, left: Formula, sign: int, right: Formula) -> bool:
+        """As in p(x) = P(D=1 | x) and "let f(x) = ...", where the left side is no probability."""
+        name = name_of(left.written)
+        if not re.fullmatch(_FUNCTION, name) or follows_sign(self.page, left):
+            return False
+        lead, defines = stance.lead(self.text, left.start), _DEFINES.match(self.page.written(sign, sign))
+        is_density = name[0] != "f" or re.match("f[_(]", right.written)
+        if not is_density and (
+            defines or stance.defines(f"{lead} f") or re.match(_MEAN, name_of(right.written))
+        ):
+            return True
+        is_score = defines or "propensity" in lead.lower() or name[0] == "p" != right.written[0]
+        if not (is_score and not right.indices[1:] and (sides := self.account.sides(left, right))):
             return False
         other = expectation(sides[1]) or sides[1]
         return isinstance(other, Term) and sides[0] == Term(other.given) and not other.do

@@ -68,7 +68,7 @@ class Roles:
             self._arrow(link, f"{lead} {trail[:40]}")
         elif name:
             self._quantities.take(link, lead)
-        elif not before and self._quantities.defines_function(link, lead):
+        elif self._quantities.defines_function(link):
             pass
         elif roughly or self.numbers.are_put_in(link, numeric, before):
             self.numbers.check_substitution(link, is_data=not before, roughly=roughly)
