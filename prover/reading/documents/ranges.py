@@ -27,16 +27,16 @@ def stated_ranges(
     """Those that it lists, or else the numbers that it names. A treatment used as a number is 0 or 1."""
     numbers, named = symbols.nodes(used_as_numbers(*sides)), symbols.constants(union(map(free, sides)))
     events = (e for side in sides for term in probabilities(side) for e in events_of(symbols, term)[0])
-    treatments, ranges = glossary.treatment | union(e.variable.held(symbols) for e in events), NO_VALUES
+    treatments = numbers and numbers & (glossary.treatment | union(e.variable.held(symbols) for e in events))
+    ranges = NO_VALUES
     for node in singletons(symbols.nodes(named)):
         labels = {str(symbols.describe(state)[2]) for state in elements(symbols.of(node, named))}
         if set(filter(str.isdigit, labels)) == {*_BINARY}:  # a t_0 is then one of the two
             labels = {*_BINARY}
         states = listed.get(node, set())
-        states = (
-            states if len(states) == len(labels) else states | labels
-        )  # as many may be other names for them
-        if node & numbers and node not in listed and labels <= {*_BINARY} and node & treatments:
+        if len(states) != len(labels):  # as many may be other names for them
+            states = states | labels
+        if node & treatments and node not in listed and labels <= {*_BINARY}:
             states = {*_BINARY}
         elif node not in listed and len(labels) < 3:
             continue
