@@ -194,7 +194,7 @@ class Definitions(dict[str, Formula]):
         for before, index in zip([formula.first - 1, *formula.indices], formula.indices, strict=False):
             start = end if index == before + 1 else max(end, tokens[index].start)
             own = text[start : tokens[index].end]
-            is_phrase = " " in own.strip() and (name := name_of(own)) in self._page.defined
+            is_phrase = re.search('[ "]', own.strip()) and (name := name_of(own)) in self._page.defined
             parts += " " * (start - end), name.rjust(len(own)) if is_phrase else own
             end = max(start, tokens[index].end)
         return _balanced("".join(parts))

@@ -48,6 +48,9 @@ class _Names:
         for index, token in enumerate(tokens) if self.defined else ():
             if token.type == "WORD" and token.value.text in ("is", "equals", "coincides"):
                 self._equate(index)
+            elif token.type == "BULLET" and self._is_summand(index):
+                token.type = "SIGN"
+        for index, token in enumerate(tokens) if self.defined else ():
             if token.type in ("EQUALS", "RELATION"):
                 merged |= dict(self._operands(index))
         page.merge(merged)
@@ -80,6 +83,17 @@ class _Names:
         return any(
             is_name or self.tokens[first].type in STRONG for first, _, is_name in self._side(sign, step)
         )
+
+    def _is_summand(self, bullet: int) -> bool:
+        """As is an indented `+ bias` under a side, unlike a list that explains the names."""
+        page, sign, pieces = self.page, self.page.written(bullet, bullet), list(self._side(bullet, 1))
+        above = page.previous(bullet, BLANKS)
+        is_under = page.rows[above] == page.rows[bullet] - 1 and not self.tokens[bullet - 1].value
+        if not (sign in "+-" and is_under and page.column(bullet) and pieces and pieces[0][2]):
+            return False
+        last, after = (self.tokens[pieces[-1][1] + offset].type for offset in (0, 1))
+        ends = after in BLANKS or (sign == "+" and (last in CLOSERS or after == "STOP"))
+        return ends and self._is_quantity(bullet, -1)
 
     def _equate(self, verb: int) -> None:
         """In "the ATE equals the ATT", the words between the names become a sign."""
@@ -132,7 +146,7 @@ class _Names:
     def _is_operated(self, first: int, last: int) -> bool:
         """Unlike the label of `A - B (ATT)`, and the apposition of "the ATE P(y | do(x))"."""
         page, tokens = self.page, self.tokens
-        before, after = page.previous(first), page.next(last)
+        before, after = page.previous(first, BLANKS), page.next(last, BLANKS)
         if tokens[before].type in CLOSERS and tokens[after].type in ENDINGS:
             follows = tokens[page.previous(before)].type in STRONG | ENDINGS | _IN_NAMES
             return tokens[before].type == "BRACE" or not follows
@@ -158,9 +172,11 @@ class _Names:
                 if self.defined.get(_family(name_of(page.written(*span))), limit) < limit
             ]
             depth += (deeper := step * ((kind in CLOSERS) - (kind in ENDINGS)))
-            if kind in BLANKS and (is_open or tokens[index + step].type in OPERATORS):
-                index += step
-                continue
+            if kind in BLANKS:
+                index = (page.next if step > 0 else page.previous)(index, BLANKS)
+                if is_open or tokens[index].type in OPERATORS:
+                    continue
+                return
             if names or (kind in FORMULA and depth >= 0):
                 first, last = names[-1] if names else (index, index)
             elif spans and is_open and page.written(index, index).lower() not in LINKING_WORDS:

@@ -48,7 +48,7 @@ _WIDEST_MARGIN = 200  # tokens in front of the first thing on a row
 _BEFORE_A_NAME = LINKING_WORDS - {"of", "on"} | words("define put write writing setting defining")
 _NO_NAME = re.compile(
     r"\\(?:text[a-z]*|math[a-z]+|operatorname|rm|bm|boldsymbol|alert|boxed|left|right|[bB]igg?[lr]?|[,;! ])"
-    r"|[\s{}$*&`]"
+    r'|[\s{}$*&`"]'
 )
 
 
