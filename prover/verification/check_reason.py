@@ -40,7 +40,8 @@ def find_fault(reason: Justification, steps: Sequence[RulesUsed], proximity: Pro
         if not worlds_of(symbols := steps[0].symbols).independent(claim):
             return Fault("false", path=path_between_worlds(symbols, claim), independence=claim)
     stated = reason.independences if proximity == "label" and not (reason.statements or reason.unread) else ()
-    if stated and all(step.is_untouched_by(claim) for step in steps for claim in stated):
+    is_example = any(word in reason.text for word in ("imilar", "ikewise", "as with"))
+    if stated and not is_example and all(step.is_untouched_by(claim) for step in steps for claim in stated):
         return Fault("other condition", independence=stated[0])
     fault = (
         _misnamed(reason, steps, proximity)

@@ -63,9 +63,9 @@ def test_a_name_that_is_not_defined_is_never_passed_over(style, equation, effect
     )
 
 
-@pytest.mark.parametrize("text", [f"2 SB = 2 ({SIMPLE}) - 2 ATE", rf"$\alpha + \beta = {BIAS}$"])
-def test_arithmetic_on_unknown_names_defines_nothing(text):
-    assert prover.verify(f"P(y) = P(y)\n\n{text}", GRAPH).left["equation"]
+def test_arithmetic_on_unknown_names_defines_nothing():
+    assert prover.verify(f"P(y) = P(y)\n\n2 SB = 2 ({SIMPLE}) - 2 ATE", GRAPH).status == "unreadable"
+    assert prover.verify(f"P(y) = P(y)\n\n$\\alpha + \\beta = {BIAS}$", GRAPH).left["equation"]
 
 
 def test_a_brace_may_say_that_it_defines():
@@ -112,3 +112,89 @@ def test_a_function_is_put_in_wherever_it_stands(score, mean, claim, layout, is_
     assert prover.verify(text, "X -> T -> Y; X -> Y; T [exposure]").status == (
         "valid" if is_true else "invalid"
     )
+
+
+KNOWN = f"Let S = {SIMPLE}.\nLet bias = {BIAS}.\nE[Y | D=1] = E[Y(1) | D=1]\n\n"
+
+
+@given(
+    st.sampled_from(
+        ["Clearly", "By symmetry", "We conclude", "In this graph", "As before", "After rearranging"]
+    ),
+    st.sampled_from(["S = {} + bias", "bias = S - ({})", "{} = S - bias"]),
+    effects,
+)
+def test_the_words_in_front_of_a_name_are_no_part_of_it(lead, equation, effect):
+    assert prover.verify(f"{KNOWN}{lead} {equation.format(effect)}.", GRAPH).status == EFFECTS[effect]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $\pi = P(D=1)$. $$\text{ATE} = \pi\,\text{ATT} + (1 - \pi)\,\text{ATU}$$",
+        r"Let $\pi = P(D=1)$. $$\text{ATE} = \pi \text{ATT} + (1 - \pi) \text{ATU}$$",
+        f"S = E[Y(1) | D=1] - E[Y(0) | D=0]\n  = ATT\n     + bias\n  = {SIMPLE}",
+        "\\begin{align*} S &= \\text{ATT} + \\\\ &\\quad \\text{bias} \\end{align*}",
+        "Selection bias - E[Y | D=0] = E[Y(0) | D=0]",
+        "Let weight = P(D=1). E[Y | D=0] = E[Y(0) | D=0] - weight each stratum by its size",
+        "Let A = E[Y].\nE[Y | D=0] = E[Y(0) | D=0]   (A)",
+        "The first term of the ATT is E[Y(1) | D=1] = E[Y | D=1].",
+        "The gap between the ATT and the ATE is $ATT - ATE = P(D=0) (ATT - ATU)$",
+        "The naive ATE = S.",
+        "With p = P(D=1) this is also bias = S - ATT.",
+        "Let R0 = E[Y(0) | D=0].\nLet R1 = E[Y(1) | D=1].\nR1 = E[Y | D=1]",
+        "(I) = E[Y(0) | D=0]\n(II) = E[Y(1) | D=1]\nNow (I) = E[Y | D=0]",
+        r"$$S = \underbrace{E[Y | D=1]}_{(I)} - E[Y | D=0]$$ Consistency gives $(I) = E[Y(1) | D=1]$.",
+        f"{SIMPLE} = ATE + P(D=1) bias + (1 - P(D=1)) (E[Y(1) | D=1] - E[Y(1) | D=0])",
+    ],
+)
+def test_a_right_text_with_names(text):
+    assert prover.verify(KNOWN + text, GRAPH).status == "valid"
+
+
+def test_typst_quotes_its_names():
+    text = f'Let $"selection bias" = {BIAS}$. $ {SIMPLE} = "ATT" + "selection bias" = "ATE" $'
+    report = prover.verify(text.encode(), GRAPH, source="a.typ")
+    assert [step.verdict for step in report.steps] == ["valid", "invalid"]
+    text = 'Let $"CATE"(d) = E[Y(1) - Y(0) | D=d]$. $ "ATE" = sum_d "CATE"(d) P(d) $'
+    assert prover.verify(text.encode(), GRAPH, source="a.typ").status == "valid"
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "left"),
+    [
+        ("If bias = 0, then S = ATT.", "valid", 1),
+        (f"If bias = 0, then {SIMPLE} = ATT.", "valid", 1),
+        ("If S = ATT + bias, then S = ATE + bias.", "invalid", 0),
+        ("If D is not an ancestor of Y, then P(y | do(d)) = P(y).", "valid", 1),
+        ("If Y is not an ancestor of D, then P(d | do(y)) = P(d | y).", "invalid", 0),
+        ("If the coin is fair, then S = ATT.", "unreadable", 0),
+        ("If the coin is fair, then S = ATT + bias.", "valid", 0),
+        ("Within each stratum, ATE = ATT.", "valid", 1),
+        ("Within each stratum, P(y | do(d)) = P(y | d).", "invalid", 0),
+    ],
+)
+def test_an_equation_is_quoted_only_under_a_condition_that_fails(text, status, left):
+    report = prover.verify(KNOWN + text, GRAPH)
+    assert report.status == status
+    assert sum("condition that the graph does not meet" in message for message, _ in report.notes) == left
+
+
+@pytest.mark.parametrize(
+    ("reason", "verdict"),
+    [
+        ("Y(1) ⊥ T | X", "valid"),
+        ("Y(t) ⊥ T | X", "valid"),
+        ("Y(0) ⊥ T | X", "misjustified"),
+        ("Y(0) ⊥ T | X, and similarly for Y(1)", "valid"),
+        ("Y(1, w) ⊥ W", "misjustified"),
+    ],
+)
+def test_an_independence_is_a_reason_for_its_own_potential_outcome(reason, verdict):
+    text = f"E[Y(1) | X] = E[Y(1) | T=1, X]   [since {reason}]"
+    assert prover.verify(text, "X -> T -> Y; X -> Y; W -> Y").status == verdict
+
+
+def test_every_treatment_that_is_used_as_a_number_is_binary():
+    text = "E[Y] = E[D M Y(1,1) + (1-D) M Y(0,1) + D (1-M) Y(1,0) + (1-D) (1-M) Y(0,0)]"
+    assert prover.verify(text, "D -> M -> Y; D -> Y; D <-> Y; D [exposure]; M [exposure]").status == "valid"

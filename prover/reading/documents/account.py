@@ -21,6 +21,11 @@ from prover.syntax.printer import Plain
 from prover.verification.derivation import Span, equation_of
 from prover.verification.main_chain import form_of
 
+_WITHHELD = {
+    "rule": "a quoted rule, or has a condition that the graph does not meet",
+    "not asserted": "denied, supposed or asked",
+}
+
 
 class Account:
     """`steps` are the links to be judged. `earlier` has what a step's missing side stands for."""
@@ -42,6 +47,7 @@ class Account:
         self.steps: list[Link] = []
         self.inequations: list[Link] = []
         self.earlier: dict[int, Expression | InputError] = {}  # by the step's sign
+        self.supposed: Link | None = None  # the last equation that is not asserted
         self.cut_short: dict[Formula, Unreadable] = {}  # sides that may go on
         self.definitions = definitions
         self.left = Counter[Unjudged]()
@@ -56,6 +62,16 @@ class Account:
             self.leave(self.sign(link.sign), note)
         elif note:
             self.notes.append(Note(note, self.sign(link.sign)))
+
+    def withhold(self, link: Link, role: Role) -> None:
+        if role == "unchecked":
+            self.unchecked(
+                link, "this equation does not hold as it stands, and its condition is not understood"
+            )
+            return
+        has_term = any(self.links.sides.is_probability(side) for side in (link.left, link.right) if side)
+        self.give(link, role, f"this equation is {_WITHHELD[role]}, so it is not checked" * has_term)
+        self.supposed = link
 
     def step(self, link: Link, note: str = "", earlier: Expression | InputError | None = None) -> None:
         self.steps.append(link)

@@ -39,7 +39,7 @@ class _Block(NamedTuple):
 
 
 def attach_reasons(derivation: WrittenDerivation, text: str, symbols: Symbols) -> Reasons:
-    found = _Placement(derivation, text, JustificationReader(symbols))
+    found = _Placement(derivation, text, JustificationReader(symbols, text))
     return Reasons(found.conventions, found.remarks, found.explained)
 
 

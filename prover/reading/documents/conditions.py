@@ -3,56 +3,64 @@
 import re
 
 from prover.errors import InputError
+from prover.kernel.expression import Expression
 from prover.kernel.premises import worlds_of
 from prover.kernel.separation import separated
 from prover.kernel.sets import gather
 from prover.reading.documents import stance
 from prover.reading.documents.account import Account
 from prover.reading.documents.clauses import Clauses
+from prover.reading.documents.equalities import Link
 from prover.reading.documents.extents import Formula
 from prover.reading.documents.patterns import PROBABILITY
+from prover.reading.documents.written import Role
 from prover.reading.notation.independences import plain
+from prover.verification.derivation import equation_of
 from prover.verification.graph_claims import GraphClaim, Readings
 
 _IF = r"(?is)^.*?\b(?:if|whenever|provided)\b"
+_THEN = r"(?:(?!\band\b)[^.\n]){0,40}\s*\$*"  # from a supposed equation to what follows from it
 
 
-def is_quoted(account: Account, left: Formula, right: Formula, lead: str) -> bool:
-    start, end = left.start, right.end
-    written = account.text[start:end]
+def role_under(account: Account, link: Link, *read: Expression | InputError) -> Role | None:
+    """None if it is a step. `read` are its two sides, one of which may be what a name stands for."""
+    formulas = [side for side in (link.left, link.right) if side]
+    start, end, sides = formulas[0].start, formulas[-1].end, equation_of(*read)
+    lead, written = account.around(link.left or link.sign, link.sign)[0], account.text[start:end]
     letters = set(re.findall(r"\b[a-z]\b", written.lower())) - {"p"}
-    general = letters == set("xyzw") and len(left.indices) == len(right.indices) == 1
+    is_general = letters == set("xyzw") and sum(len(side.indices) for side in formulas) == 2
     condition = stance.condition(account.text, start, end)
-    errors = [side.message for side in map(account.read, (left, right)) if isinstance(side, InputError)]
-    if not (general or condition):
-        # Other words are a condition only if they are understood, and false.
-        is_unmet = re.match(_IF, lead) and _is_met(account, lead, left) is False
-        if is_unmet or (stance.stratifies(lead) and not PROBABILITY.search(written)):
-            return not account.holds(account.sides(left, right))
-        return stance.recalls(lead) and sum("no variable" in error for error in errors) == 2
-    if stance.quotes(lead) or any("no variable" in error for error in errors):
-        return True
-    if errors or not condition:
-        return False
+    strangers = sum(isinstance(side, InputError) and "no variable" in side.message for side in read)
+    if (is_general or condition) and (strangers or stance.quotes(lead)):
+        return "rule"
+    if not sides:
+        return "rule" if strangers == 2 and stance.recalls(lead) else None
     said, graph = account.page.reasons.read(condition), account.symbols.graph
     if said.statements or (not said.unread and stance.conjuncts(condition) <= len(said.independences)):
-        is_met = all(map(worlds_of(account.symbols).independent, said.independences))
-        return not (is_met and all(separated(graph, each.claim) for each in said.statements))
+        holds = all(map(worlds_of(account.symbols).independent, said.independences))
+        return None if holds and all(separated(graph, each.claim) for each in said.statements) else "rule"
+    is_met: bool | None
     if "random" in condition and (treated := account.links.glossary.treatment):
         is_met = not gather(graph.parents, treated) | gather(graph.spouses, treated)
+    elif condition or (stance.supposes(lead) and account.tokens[link.sign].type != "RELATION"):
+        is_met = _is_met(account, condition or lead, formulas[0], sides[0])
     else:
-        is_met = bool(_is_met(account, condition, left))
-    return not (is_met or account.holds(account.sides(left, right)))
+        is_met = not stance.stratifies(lead) or bool(PROBABILITY.search(written))
+    if is_met or account.holds(sides):
+        return None
+    return "unchecked" if is_met is None and not condition else "rule"
 
 
-def _is_met(account: Account, condition: str, left: Formula) -> bool | None:
-    """Whether words are true of the effect on the left side. None unless all of them are understood."""
-    symbols, effect = account.symbols, account.expression(left)
+def _is_met(account: Account, condition: str, formula: Formula, effect: Expression) -> bool | None:
+    """None unless all of it is understood."""
+    symbols, supposed = account.symbols, account.supposed
+    if supposed and supposed.right and re.fullmatch(_THEN, account.text[supposed.right.end : formula.start]):
+        return account.holds(sides) if (sides := account.sides(supposed.left, supposed.right)) else None
     words = re.sub(rf"{_IF}|\bthen\b.*", "", plain(condition))
-    said = Clauses(account.page.names, words, GraphClaim(account.span(left), is_reason=False))
+    said = Clauses(account.page.names, words, GraphClaim(account.span(formula), is_reason=False))
     adds_conditions = said.given | said.into | said.out_of
     is_plain = said.understood and not (said.qualified or said.passed_over or adds_conditions)
-    if not (effect and is_plain and said.claims):
+    if not (is_plain and said.claims):
         return None
     readings = [next(Readings(symbols, (), effect).of(claim), None) for claim in said.claims]
     verdicts = [

@@ -12,7 +12,7 @@ from prover.reading.documents.equalities import Link
 from prover.reading.documents.extents import Formula
 from prover.reading.documents.glossary import Glossary
 from prover.reading.documents.named_operands import REACH
-from prover.reading.documents.page import Page, name_of
+from prover.reading.documents.page import Page, family_of, name_of
 from prover.reading.documents.patterns import ACCENTED
 from prover.reading.documents.rewritten import Piece, Rewritten
 from prover.reading.notation.spellings import FUNCTIONS
@@ -194,7 +194,8 @@ class Definitions(dict[str, Formula]):
         for before, index in zip([formula.first - 1, *formula.indices], formula.indices, strict=False):
             start = end if index == before + 1 else max(end, tokens[index].start)
             own = text[start : tokens[index].end]
-            is_phrase = re.search('[ "]', own.strip()) and (name := name_of(own)) in self._page.defined
+            name = name_of(own)
+            is_phrase = re.search('[ "]', own.strip()) and family_of(name) in self._page.defined
             parts += " " * (start - end), name.rjust(len(own)) if is_phrase else own
             end = max(start, tokens[index].end)
         return _balanced("".join(parts))

@@ -65,7 +65,9 @@ class _Reading:
         self.source = source
         self.lexer = Lexer(source.text, Names(symbols.graph), parts)
         self.aliases = list(self._aliases())
-        self.page = Page(self.lexer, within(source.blocks, parts[-1]), JustificationReader(symbols))
+        self.page = Page(
+            self.lexer, within(source.blocks, parts[-1]), JustificationReader(symbols, source.text)
+        )
         punctuate(self.page, glossary := Glossary(self.lexer))
         self.links = Links(self.page, glossary)
         self.definitions = Definitions(self.page, self.links.links, self.links.glossary)

@@ -166,7 +166,8 @@ class Links:
         rights, lefts = {link.right for link in signed}, {link.left for link in signed}
         for formula in self._strong if self.page.defined else ():
             words = stance.subject(text, formula.start, formula.end)
-            names = (name_of("".join(words[first:])) for first in range(len(words)))
+            starts = (at for at in range(len(words))[-3:] if not stance.is_object(" ".join(words[:at])))
+            names = (name_of("".join(words[first:])) for first in starts)
             name = next(
                 (name for name in names if self.page.defined.get(name, formula.start) < formula.start), ""
             )

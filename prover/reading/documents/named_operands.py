@@ -5,8 +5,19 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from prover.reading.documents import stance
+from prover.reading.documents.extents import is_label
 from prover.reading.documents.glossary import Glossary
-from prover.reading.documents.page import ENDINGS, FORMULA, LINKING_WORDS, OPERATORS, STRONG, Page, name_of
+from prover.reading.documents.page import (
+    ENDINGS,
+    FORMULA,
+    LINKING_WORDS,
+    NO_FACTORS,
+    OPERATORS,
+    STRONG,
+    Page,
+    family_of,
+    name_of,
+)
 from prover.reading.notation.spellings import CLOSERS
 from prover.reading.notation.tokens import BLANKS, Token, shown
 
@@ -15,22 +26,19 @@ _WORDS = frozenset(["WORD", "TEXT", "END_TEXT"])
 _IN_NAMES = _WORDS | {"NAME", "FAULT"}
 _LONGEST_NAME = 6  # tokens
 _Span = tuple[int, int]  # its first token, and its last
+_Piece = tuple[int, int, bool]  # of a formula: its span, and whether it is a name
 
 
 def mark_names(page: Page, glossary: Glossary) -> None:
     _Names(page, glossary).mark()
 
 
-def _family(name: str) -> str:
-    r"""The same for \mu_t(x) and \mu_1(X)."""
-    return re.sub(r"^([^_^()]+)[^()]*\([^()]*\)$", r"\1(", name)
-
-
 class _Names:
     def __init__(self, page: Page, glossary: Glossary) -> None:
         self.page, self.tokens, self.defined = page, page.tokens, page.defined
-        self._effects = glossary.effects
-        self._explained: dict[str, int] = {}  # the functions that are defined behind a "where", and there
+        self._explained: dict[
+            str, tuple[str, int]
+        ] = {}  # by family: the function behind a "where", and there
         self.defined |= dict.fromkeys(glossary.effects, 0)
         for label, (_, end) in sorted(page.braced.items()):
             self._define(page.text[slice(*label)].replace("=:", ""), end)
@@ -59,7 +67,7 @@ class _Names:
         name, reason = name_of(written), self.page.reasons.read(written)
         is_taken = self.page.knows(name) or name.lower() in LINKING_WORDS
         if name and not (is_taken or reason.rules or "probability" in reason.kinds):
-            for key in (name, _family(name)):
+            for key in (name, family_of(name)):
                 self.defined[key] = min(place, self.defined.get(key, place))
 
     def _definitions(self, sign: int) -> None:
@@ -70,11 +78,12 @@ class _Names:
             first = page.phrase(left)
             is_heading = page.rows[left] == page.rows[sign] or page.begins_row(first)
             written = page.written(first, left)
-            is_effect = name_of(page.written(left, left)) in self._effects and not stance.is_naive(written)
-            if is_heading and not is_effect and all(each.type in _WORDS for each in tokens[first:left]):
+            if is_heading and all(each.type in _WORDS for each in tokens[first:left]):
                 self._define(written, tokens[sign].start)
                 if "(" in written and "where" in stance.lead(page.text, tokens[first].start):
-                    self._explained[_family(name_of(written))] = tokens[sign].start
+                    self._explained[family_of(name_of(written))] = name_of(written), tokens[sign].start
+        if page.begins_row(left - 2) and re.fullmatch(r"\([IV]+\)", page.written(left - 2, left)):
+            self._define(page.written(left - 2, left), tokens[sign].start)
         is_alone = tokens[right].type in _IN_NAMES and tokens[right + 1].type not in FORMULA | _IN_NAMES
         if is_alone and self._is_quantity(sign, -1):
             self._define(page.written(right, right), tokens[sign].start)
@@ -106,70 +115,105 @@ class _Names:
             last += 1
         words = page.written(verb, last).removesuffix(" the")
         if is_named(verb, -1) and is_named(last, 1) and stance.is_sign(words):
+            if stance.is_object(stance.lead(page.text, tokens[list(self._side(verb, -1))[-1][0]].start)):
+                return
             for token in tokens[verb + 1 : last + 1]:
                 token.type = "GAP"
             tokens[verb].type, tokens[verb].value = "EQUALS", None
 
     def _operands(self, sign: int) -> Iterator[tuple[_Span, Token]]:
-        """A name that faces a probability alone stays a name, since the sign may define it."""
-        page, tokens, place = self.page, self.tokens, self.tokens[sign].start
-        sides = [list(self._side(sign, step)) for step in (-1, 1)]
-        has_term = any(tokens[first].type in STRONG for side in sides for first, _, _ in side)
-        names = [[(first, last) for first, last, is_name in side if is_name] for side in sides]
-        letters = (
-            page.written(i, i).partition("_")[0] for side in sides for i, _, is_name in side if not is_name
-        )
-        is_random = not has_term and any(each.isupper() and page.knows(each) for each in letters)
-        if is_random or not (all(sides) or page.begins_row(sign)):
-            return
-        if tokens[sign].type == "RELATION" and (has_term or not all(names)):
-            return
-        for first, last in (*names[0], *names[1]):
-            written = page.written(first, last)
-            family = _family(name_of(written))
-            is_known = self.defined[family] < tokens[first - 1].start and not has_term
-            is_known |= 0 < self._explained.get(family, 0) - place < REACH and "where" not in stance.lead(
-                page.text, place
-            )
-            is_known = is_known and not (last < sign and stance.is_of_an_arm(stance.lead(page.text, place)))
-            is_alone = sign in (page.previous(first, BLANKS), page.next(last, BLANKS))
-            token = Token("TERM", tokens[first].start, tokens[last].end)
-            fault = Token(
-                "FAULT", token.start, token.end, f"{shown(written)} has no definition that can be put in here"
-            )
-            token.parts = [fault]
-            if self._is_operated(first, last) or (is_alone and is_known):
-                yield (first, last), token
-            elif is_alone and sign < first < last:
-                yield (first, last), fault
-
-    def _is_operated(self, first: int, last: int) -> bool:
-        """Unlike the label of `A - B (ATT)`, and the apposition of "the ATE P(y | do(x))"."""
         page, tokens = self.page, self.tokens
-        before, after = page.previous(first, BLANKS), page.next(last, BLANKS)
-        if tokens[before].type in CLOSERS and tokens[after].type in ENDINGS:
-            follows = tokens[page.previous(before)].type in STRONG | ENDINGS | _IN_NAMES
-            return tokens[before].type == "BRACE" or not follows
-        is_label = (
-            tokens[before - 1].type == "WORD" and tokens[before - 1].value.text.lower() not in LINKING_WORDS
-        )
-        touching = {tokens[first - 1].type, tokens[last + 1].type}
-        is_factor = page.mode(first) != "text" and not touching.isdisjoint(FORMULA - ENDINGS - {*CLOSERS})
-        is_factor |= "FAULT" in touching or (tokens[first - 1].type == "NUMBER" and not is_label)
-        return is_factor or not (OPERATORS | {"BAR"}).isdisjoint((tokens[before].type, tokens[after].type))
+        sides = [self._trimmed(list(self._side(sign, step)), step) for step in (-1, 1)]
+        others = [first for side in sides for first, _, is_name in side if not is_name]
+        has_term = any(tokens[index].type in STRONG for index in others)
+        letters = (page.written(index, index).partition("_")[0] for index in others)
+        if not has_term and any(each.isupper() and page.knows(each) for each in letters):
+            return  # it equates random variables
+        if tokens[sign].type == "RELATION" and (
+            has_term or not all(any(p[2] for p in side) for side in sides)
+        ):
+            return
+        for side in sides if all(sides) or page.begins_row(sign) else ():
+            is_compound = sum(tokens[first].type not in {*CLOSERS, *ENDINGS} for first, _, _ in side) > 1
+            for first, last, is_name in side:
+                if not is_name or self._is_label(first, last):
+                    continue
+                start, end = tokens[first].start, tokens[last].end
+                message = f"{shown(page.text[start:end])} has no definition that can be put in here"
+                term, fault = Token("TERM", start, end), Token("FAULT", start, end, message)
+                term.parts = [fault]
+                if (
+                    is_compound
+                    or (first, last) != side[0][:2]
+                    or self._is_used(first, last, sign, has_term=has_term)
+                ):
+                    yield (first, last), term
+                elif sign < first < last:
+                    yield (first, last), fault
 
-    def _side(self, sign: int, step: int) -> Iterator[tuple[int, int, bool]]:
-        """Outwards from a sign: the ends of each piece of a formula, and whether it is a name."""
+    def _is_used(self, first: int, last: int, sign: int, *, has_term: bool) -> bool:
+        """Of a name that is a whole side. One that faces a probability stays: the sign may define it."""
+        place, name = self.tokens[sign].start, name_of(self.page.written(first, last))
+        lead, (general, later) = (
+            stance.lead(self.page.text, place),
+            self._explained.get(family_of(name), ("", 0)),
+        )
+        if general != name and 0 < later - place < REACH and "where" not in lead:
+            return True
+        is_known = not has_term and self.defined[family_of(name)] < self.tokens[first - 1].start
+        return is_known and not (last < sign and stance.is_of_an_arm(lead))
+
+    def _is_label(self, first: int, last: int) -> bool:
+        """As in `A - B (ATT)` and `(I) A = B`."""
+        page, tokens = self.page, self.tokens
+        opener, closer = page.previous(first), page.next(last)
+        is_bracketed = tokens[opener].type in CLOSERS.keys() - {"BRACE"} and tokens[closer].type in ENDINGS
+        before, after = tokens[page.previous(opener)].type, tokens[page.next(closer)].type
+        if page.begins_row(opener) and after in STRONG | {"EQUALS"}:
+            return is_bracketed and (
+                after in STRONG or self.defined.get(page.written(first, last), 0) > tokens[last].end
+            )
+        return (
+            is_bracketed and before in STRONG | ENDINGS | _IN_NAMES and (before, after) != ("WORD", "EQUALS")
+        )
+
+    def _trimmed(self, side: list[_Piece], step: int) -> list[_Piece]:
+        """Without an end that is part of the prose: "Step 2 Q", "Part B - A", "A - bias comes later"."""
+        page, tokens = self.page, self.tokens
+        if not side[1:] or page.mode(side[-1][0]) != "text":
+            return side
+        (inner, _, is_factor), (first, last, is_name) = side[-2:]
+        beyond = last + 1 if step > 0 else first - 1
+        word = page.written(beyond, beyond)
+        if tokens[beyond].type != "WORD" or word.lower() in LINKING_WORDS | NO_FACTORS:
+            return (
+                side[:-1]
+                if step < 0 and is_name and word.lower() == "the" and tokens[inner].type in STRONG
+                else side
+            )
+        if not is_name:
+            return (
+                side[:-1] if step < 0 and tokens[first].type == "NUMBER" and is_label(page, first) else side
+            )
+        is_dash = tokens[inner].type == "SIGN" and tokens[inner].value < 0
+        is_heading = word.istitle() and page.begins_row(beyond) and not word.endswith(("ly", "ing"))
+        if is_dash and (step > 0 or is_heading):
+            return side[:-2]
+        return side if is_factor or tokens[inner].type in OPERATORS | {"NUMBER", "SUM"} else side[:-1]
+
+    def _side(self, sign: int, step: int) -> Iterator[_Piece]:
+        """Outwards from a sign."""
         page, tokens, limit = self.page, self.tokens, self.tokens[sign].start + REACH
         index, depth, is_open = sign + step, 0, True  # whether an operand must follow
         while 1 < index < len(tokens) - 2:
             kind, near = tokens[index].type, range(index, index + step * _LONGEST_NAME, step)
             run = takewhile(lambda end: tokens[end].type in _IN_NAMES, near) if kind in _IN_NAMES else ()
             spans = [(min(index, end), max(index, end)) for end in run]
+            spans = [(a, b) for a, b in spans if tokens[a].type != "END_TEXT" and tokens[b].type != "TEXT"]
             names = [
                 span
                 for span in spans
-                if self.defined.get(_family(name_of(page.written(*span))), limit) < limit
+                if self.defined.get(family_of(name_of(page.written(*span))), limit) < limit
             ]
             depth += (deeper := step * ((kind in CLOSERS) - (kind in ENDINGS)))
             if kind in BLANKS:

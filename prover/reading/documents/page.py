@@ -38,7 +38,8 @@ NO_FACTORS = words(
 GIVES_A_REASON = words("by from using via rule since because")
 _ALIGNED_ROW = re.compile(r"[^\S\n]*[^&\s][^&\n]*&\s*=")
 _APPLIED = re.compile(
-    rf"(?:{ACCENTED}|\\(?:text[a-z]*|mathrm|operatorname)\{{\w\w+\}}|\\(?!do|left|big)[a-z]+|[A-Za-zα-ω]+)"
+    rf"(?:{ACCENTED}|\\(?:text[a-z]*|mathrm|operatorname)\{{\w\w+\}}|\\(?!do|left|big)[a-z]+|[A-Za-zα-ω]+"
+    r'|"\w+")'
     r"(?:_\w ?|_\{\w+\} ?)?"
     r"(?:\\left)?\((?P<arguments>(?:[\w,'\s]|\\(?:mathbf|bm|boldsymbol)\{\w\}){1,30})(?:\\right)?\)"
 )
@@ -46,6 +47,11 @@ _NO_FORMULA = re.compile(r"\\(?:begin|end)\s*\{\w*(?:cases|matrix)|#[a-z]")  # t
 ROW_ENDS = ("NEWLINE", "BREAK")
 _WIDEST_MARGIN = 200  # tokens in front of the first thing on a row
 _BEFORE_A_NAME = LINKING_WORDS - {"of", "on"} | words("define put write writing setting defining")
+_SYMBOL = r"(?:[A-Z]+\d?|[^\W\d]\d?|\\[a-zA-Z]+)(?:[_(].*)?"
+# Each makes another quantity of the name behind it.
+_QUALIFIES = (
+    r"o[fn]|(?:un)?(?:conditional|adjusted|weighted)|local|estimated|observed|sample|na[iï]ve|crude|biased"
+)
 _NO_NAME = re.compile(
     r"\\(?:text[a-z]*|math[a-z]+|operatorname|rm|bm|boldsymbol|alert|boxed|left|right|[bB]igg?[lr]?|[,;! ])"
     r'|[\s{}$*&`"]'
@@ -53,8 +59,14 @@ _NO_NAME = re.compile(
 
 
 def name_of(written: str) -> str:
-    """The same for ATE and \\text{ATE}."""
-    return _NO_NAME.sub("", written)
+    """The same for ATE and \\text{ATE}, and for II and (II)."""
+    name = _NO_NAME.sub("", written)
+    return name[1:-1] if name[:1] == "(" and re.fullmatch(r"\([A-Z]+\)", name) else name
+
+
+def family_of(name: str) -> str:
+    r"""The same for \mu_t(x) and \mu_1(X)."""
+    return re.sub(r"^([^_^()]+)[^()]*\([^()]*\)$", r"\1(", name)
 
 
 class Page:
@@ -137,6 +149,21 @@ class Page:
             if token.type == "REMARK" and token.value > last:
                 break
             first -= 1
+        return first if first == last else self._without_lead(first, last)
+
+    def _without_lead(self, first: int, last: int) -> int:
+        """A symbol is a whole name, and so are known words behind "clearly" or "by symmetry"."""
+        lead = self.written(first - 1, first).lower()
+        is_led = re.search(r"^(?:by|in|as|from|we) |\b(?:after|\w+ly)$", lead)
+        for start in range(first + 1, last + 1):
+            name, word = name_of(self.written(start, last)), self.tokens[start - 1]
+            is_symbol = start == last and re.fullmatch(_SYMBOL, name) and not self.knows(name[0])
+            is_known = self.defined.get(name, word.end) < word.end
+            is_apart = word.end < self.tokens[start].start and word.type in ("WORD", "NUMBER")
+            if is_apart and (is_symbol or (is_known and (is_led or not name.islower()))):
+                return (
+                    first if re.fullmatch(_QUALIFIES, self.written(start - 1, start - 1).lower()) else start
+                )
         return first
 
     def merge(self, spans: Mapping[tuple[int, int], Token]) -> None:
@@ -168,7 +195,7 @@ class Page:
         for token in with_whole_numbers(self.text, tokens):
             if token.start < end:
                 continue
-            unknown = token.type in ("FAULT", "TEXT", "WORD") or (
+            unknown = token.type in ("FAULT", "TEXT", "WORD", "PROSE") or (
                 token.type == "NAME" and not self.knows(token.value.text[0])
             )
             found = _APPLIED.match(self.text, token.start, tokens[-1].end) if unknown else None

@@ -192,6 +192,9 @@ def _is_operand(page: Page, first: int, last: int) -> bool:
 
 
 def _is_tag(page: Page, first: int, last: int) -> bool:
+    is_apart = page.tokens[first - 1].type == "GAP" and page.tokens[last + 1].type in ROW_ENDS
+    if is_apart and re.fullmatch(r"\([A-Z]\)", page.written(first, last)):
+        return page.tokens[first - 2].type in STRONG | ENDINGS
     if last - first > 6 or not re.fullmatch(_TAG, page.written(first, last)):
         return False
     before, after = page.tokens[page.previous(first)].type, page.tokens[page.next(last)].type

@@ -6,6 +6,7 @@ from prover.errors import InputError
 from prover.kernel.expression import Expression, Term, free, probabilities
 from prover.reading.documents import stance
 from prover.reading.documents.account import Account
+from prover.reading.documents.conditions import role_under
 from prover.reading.documents.equalities import Link
 from prover.reading.documents.extents import Formula, follows_sign
 from prover.reading.documents.page import name_of
@@ -13,7 +14,6 @@ from prover.reading.notation.tokens import Unreadable, shown
 from prover.rewriting.subexpressions import subexpressions
 from prover.rewriting.terms import expectation, has_actions
 from prover.syntax.printer import Plain
-from prover.verification.derivation import equation_of
 
 _DEFINES = re.compile(r":=|≔|≜|≝|\\(?:coloneq|triangleq|doteq)")
 _FUNCTION = r"[fpP](?:_\w)?[(\[][\w',]+[)\]]"
@@ -79,10 +79,10 @@ class Quantities:
     def _claim(self, link: Link, formula: Formula, meaning: Expression | InputError, said: str) -> None:
         """The step from what a name stands for."""
         account = self.account
-        sides = equation_of(meaning, account.read(formula))
-        if sides and stance.condition(self.text, formula.start, formula.end) and not account.holds(sides):
-            note = "this equation has a condition that the graph does not meet, so it is not checked"
-            account.give(link, "rule", note)
+        if not isinstance(meaning, InputError) and (
+            role := role_under(account, link, meaning, account.read(formula))
+        ):
+            account.withhold(link, role)
         else:
             account.step(link, f"{shown(link.name)} is read as {said}", meaning)
 

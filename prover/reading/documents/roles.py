@@ -5,7 +5,7 @@ import re
 from prover.kernel.expression import Expression, Probability
 from prover.reading.documents import stance
 from prover.reading.documents.account import Account
-from prover.reading.documents.conditions import is_quoted
+from prover.reading.documents.conditions import role_under
 from prover.reading.documents.equalities import Link
 from prover.reading.documents.numbers import Numbers
 from prover.reading.documents.page import SIGNS
@@ -15,10 +15,6 @@ from prover.reading.notation.tokens import BLANKS, shown
 
 _UNEQUAL = re.compile(r"!=|=/=|≠|\\neq?\b|\\not\s*=")
 _ROUGHLY = re.compile(r"≈|\\approx|\\simeq")
-_WITHHELD = {
-    "rule": "a quoted rule, or has a condition that the graph does not meet",
-    "not asserted": "denied, supposed or asked",
-}
 
 
 class Roles:
@@ -54,8 +50,7 @@ class Roles:
         ):
             self._relation(link, "≠", stance.is_general(lead, trail))
         elif role:
-            has_term = any(account.links.sides.is_probability(side) for side in (left, right) if side)
-            account.give(link, role, f"this equation is {_WITHHELD[role]}, so it is not checked" * has_term)
+            account.withhold(link, role)
         elif left and right and stance.differs(self.text[left.end : token.start][:80]):
             self._relation(link, "≠", stance.is_general(lead, trail))
         elif right and re.match(r"\$[A-Z]", self.text[right.end : right.end + 2]):
@@ -94,7 +89,7 @@ class Roles:
             return "not asserted"
         if before or after or not (link.left and link.right):
             return None  # a chain is no rule
-        return "rule" if is_quoted(self.account, link.left, link.right, lead) else None
+        return role_under(self.account, link, self.account.read(link.left), self.account.read(link.right))
 
     def _is_asked(self, link: Link) -> bool:
         sign = self.page.written(link.sign, link.sign)

@@ -86,9 +86,12 @@ class Sides:
             return formula, ""
         word = tokens[page.previous(before + 1, frozenset(["END_TEXT", "GAP"]))]
         name = page.text[word.start : word.end]
-        if word.type in ("WORD", "NAME", "FAULT") and not re.fullmatch("R[123]", name):
+        if word.type in ("WORD", "NAME", "FAULT") and (
+            name in page.defined or not re.fullmatch("R[123]", name)
+        ):
             is_prose = word is not tokens[before] or bool(re.fullmatch(".[a-zà-ÿ]+", name))
             is_prose &= tokens[before - 1].type != "REMARK"  # as in (pi = P(T=1))
+            is_prose &= not (carried and page.defined.get(name, carried.end) < carried.start)
             if carried and (name in _CARRYING or (is_prose and self._is_reason(carried, before))):
                 return carried, ""
             return None, page.written(page.phrase(before), before)

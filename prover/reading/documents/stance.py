@@ -61,7 +61,8 @@ _SUPPOSES = (
     rf"(?i){_CONDITION}.*(?:\bthen\b|:$)|{IMPLIES}.*\bpath\b.*:$"
     r"|(?<!like )(?<!than )\b(?:under|with|if|when|in an?)\b.{0,20}"
     r"\b(?:random(?:i[sz]|(?:ly)? assign)|rct\b)"
-    r"|\b(?:under|assuming|with)\b.{0,40}\b(?:monotonic|homogene|constant (?:\w+ )?effect)"
+    r"|\b(?:under|assuming|with|if)\b.{0,40}"
+    r"\b(?:monotonic|homogene|constant (?:\w+ )?effect|effects? \w+ constant)"
 )
 _OTHER_GRAPH = (
     r"(?i)(?:now,? |let us |let's )?(?:suppose|imagine|assume|pretend)\b.*"
@@ -200,6 +201,15 @@ def condition(text: str, start: int, end: int) -> str:
     if defines or re.search(_SUPPOSES, before):
         return own
     return earlier if re.match(_THEN, before) and re.match(_OTHER_GRAPH, _words(earlier)) else ""
+
+
+def supposes(before: str) -> bool:
+    """Whether they are an "if ..., then", and do more than say what the writer does."""
+    return bool(
+        re.search(
+            r"(?i)\b(?:if|whenever|provided)\b(?! (?:we|you|one|i)\b).*(?:,|\bthen)(?: \S+){0,3}$", before
+        )
+    )
 
 
 def stratifies(before: str) -> bool:
@@ -373,11 +383,19 @@ def is_naive(before: str) -> bool:
 
 
 def subject(text: str, start: int, end: int) -> list[str]:
-    """The last words in front of "is" or "equals", where the formula from `start` to `end` follows that."""
+    """The words in front of "is" or "equals", where the formula from `start` to `end` follows that."""
     found = re.search(rf"(?<=\S)(?= ){_IS}$", before := lead(text, start)[-120:])
     if not found or re.match(_GOES_ON, trail(text, end)):
         return []
-    return before[: found.start()].split()[-3:]
+    return before[: found.start()].split()
+
+
+def is_object(before: str) -> bool:
+    """Whether the name behind these words is not the subject, as in "the first term of the ATT is"."""
+    found = re.search(r"(?i)(\w+) (?:of|for|on|in|between \S+(?: \S+)? and)(?: the| an?)?$", before[-80:])
+    return bool(found) and not re.search(
+        r"(?:value|formula|expression|estimand|result) \w+(?: the)?$", before
+    )
 
 
 def recalls(before: str) -> bool:

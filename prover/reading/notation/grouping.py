@@ -372,6 +372,7 @@ class Grouping:
                 at += 1
             at = self._name(at, out, _SCRIPTS - {"SUP"}) if tokens[at].type in LETTERS else at
             listed = tokens[at].type == "_COMMA" and opening == "SUB" and self._touches(at)
+            listed = listed and (self._touches(at + 1) or not self._sees(",w", at))  # sum over z, then
             if not ((listed or tokens[at].type == "IN") and self._sees(rf".(?!{_APPLIED})[nwf]", at)):
                 out.append(tokens[at - 1].retyped("END"))
                 return at

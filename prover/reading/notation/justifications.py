@@ -102,7 +102,8 @@ _PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
 
 
 class JustificationReader:
-    def __init__(self, symbols: Symbols) -> None:
+    def __init__(self, symbols: Symbols, text: str = "") -> None:
+        self._has_risks = bool(re.search(r"R(?<!\wR)_?0 ?=", text))  # beside R0, R1 is no rule
         self._symbols, self._names = symbols, Names(symbols.graph)
         self._known: dict[str, Justification] = {}
 
@@ -141,7 +142,7 @@ class JustificationReader:
     def _numbered(self, text: str) -> set[str]:
         cited = _NUMBERED.findall(_NOT_CITED.sub("_", text))
         lists = [re.sub(_RANGE, "1 2 3", "".join(groups).lower()) for groups in cited]
-        for match in _SHORT.finditer(text):
+        for match in () if self._has_risks else _SHORT.finditer(text):
             # In a graph with a node R2, only `R2:` and an `R2` that stands alone name the rule.
             is_node = self._names.find(f"R{match[2]}") is not None
             if not is_node or text[match.end() :].startswith(":") or text.strip("()[] .") == match[1]:
