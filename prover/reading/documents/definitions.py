@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from prover.limits import MAX_DEFINED, MAX_DEFINITION_DEPTH
 from prover.reading.documents.blocks import Stretch
+from prover.reading.documents.defined_names import REACH
 from prover.reading.documents.equalities import Link
 from prover.reading.documents.extents import Formula
 from prover.reading.documents.glossary import Glossary
-from prover.reading.documents.named_operands import REACH
 from prover.reading.documents.page import Page, family_of, name_of
 from prover.reading.documents.patterns import ACCENTED
 from prover.reading.documents.rewritten import Piece, Rewritten

@@ -4,6 +4,7 @@ import re
 from itertools import groupby
 
 from prover.limits import MAX_NESTING
+from prover.reading.documents.defined_names import DefinedNames
 from prover.reading.documents.glossary import Glossary
 from prover.reading.documents.named_operands import mark_names
 from prover.reading.documents.page import (
@@ -44,7 +45,7 @@ _ARITHMETIC = re.compile(
 
 def punctuate(page: Page, glossary: Glossary) -> None:
     _mark_lists(page)
-    mark_names(page, glossary)
+    mark_names(DefinedNames(page, glossary))
     _mark_leaders(page)
     _mark_brackets(page)
     _mark_stray_words(page)

@@ -43,6 +43,7 @@ class Quantities:
         if not first and self._claims_effect(link, formula, lead):
             return
         defines = _DEFINES.match(self.page.written(link.sign, link.sign)) or stance.defines(lead)
+        defines = defines and not (first and "where" in lead and formula.start - first.end < 200)
         is_passing = _PASSING_NAMES.search(name) or stance.is_of_an_arm(lead)
         if not (defines or is_passing) or (first and self._is_chained(first, link)):
             earlier = account.read(first) if first else self._instance(name, link.sign)
