@@ -300,3 +300,22 @@ def test_a_side_may_start_with_a_number_or_a_sign(shape, lead, markup, trail, ca
 
 def test_a_dash_behind_a_number_leads_to_its_reason():
     assert prover.verify("P(y | do(x), z) - P(y | x, z) = 0 - rule 2", GRAPH).status == "valid"
+
+
+@pytest.mark.parametrize(
+    ("arithmetic", "status"),
+    [
+        ("0.4 * 0.8 + 0.1 * 0.2 = 0.42 + 0.02", "invalid"),
+        ("64% - 74% = 0%", "invalid"),
+        ("0.6 x 0.3 + 0.2 x (1 - 0.3) = 0.32", "valid"),
+        ("95 * 0.1 + 80 * 0.9 = 81.5%", "valid"),
+        ("0.5 / 0.067 = 7.5", "valid"),
+    ],
+)
+def test_rounding_excuses_only_what_it_can_cause(arithmetic, status):
+    assert prover.verify(f"P(z | do(x)) = P(z)\n\nThis gives {arithmetic}", GRAPH).status == status
+
+
+def test_an_effect_by_names_may_be_a_difference_of_probabilities():
+    text = "risk1 = P(Y=1 | do(X=1))\n\nrisk0 = P(Y=1 | do(X=0))\n\nATE = risk1 - risk0"
+    assert prover.verify(text, GRAPH).status == "valid"

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
@@ -13,7 +13,19 @@ from operator import mul
 from typing import cast
 
 from prover.identification.alternatives import formulas_for
-from prover.kernel.expression import Addition, Expression, Number, Product, Ratio, Sum, Term, free, rename
+from prover.kernel.expression import (
+    Addition,
+    Expression,
+    Number,
+    Product,
+    Ratio,
+    Sum,
+    Term,
+    children,
+    free,
+    rename,
+)
+from prover.kernel.proof import Equation
 from prover.kernel.rejection import Rejected
 from prover.kernel.sets import NO_VALUES, Nodes, Values, is_single, only_lowest, singletons, unprimed
 from prover.kernel.symbols import Symbols
@@ -177,31 +189,44 @@ def check_substitution(
 
 
 def check_arithmetic(
-    amounts: Sequence[Fraction | None],
-    numbers: Sequence[Sequence[str]],
-    written: str,
-    span: Span,
-    roughly: bool,
+    sides: Equation, numbers: Sequence[Sequence[str]], written: str, span: Span, roughly: bool
 ) -> Finding:
     """`numbers` are those on each side."""
-    (left, right), (given, results) = amounts, ([n for n in side if "." in n] for side in numbers)
-    if left is None or right is None:
+    given, results = ([number for number in side if "." in number] for side in numbers)
+    rounded = list(filter(_is_long, given)), [number for number in results if number not in given]
+    try:
+        (left, one), (right, other) = map(_with_error, sides, map(_errors, rounded))
+    except ZeroDivisionError:
         return Finding("invalid", "this arithmetic divides by zero", span)
-    rounded = list(filter(_is_long, given))
-    rounded += [number for number in results if number not in given]
-    slack = Fraction()
-    for number in rounded:
-        decimals = len(number.partition(".")[2])
-        error = Fraction(1, 10**decimals * (1 if _is_long(number) else 2))  # long ones are often cut off
-        magnified = abs(right) / (Fraction(number) or Fraction(1))  # by a quotient
-        slack += error * max(Fraction(1), magnified)
-    # As in 0.6 × 100 = 60%, and 70% - 40% = 30.
-    scales = (1, 100, Fraction(1, 100)) if re.search(_PERCENT, written) else (1,)
-    if any(abs(left * scale - right) <= max(slack, _leeway(right) * roughly) for scale in scales):
-        return Finding("valid", "the arithmetic holds", span)
-    return Finding(
-        "invalid", f"the left side comes to {_shown(left)}, but the right to {_shown(right)}", span
-    )
+    # As in 70% - 40% = 30, and 0.6 × 100 = 60%.
+    scales = [Fraction(1), Fraction(1, 100)] if abs(left) > 1 else [Fraction(1)]
+    scales += [Fraction(100)] * (not re.search(f"{_PERCENT}[ $]*$", written))
+    for scale in scales if re.search(_PERCENT, written) else scales[:1]:
+        if abs(left * scale - right) <= max(one * scale + other, _leeway(right) * roughly):
+            return Finding("valid", "the arithmetic holds", span)
+    message = f"the left side comes to {_shown(left)}, but the right to {_shown(right)}"
+    return Finding("invalid", message, span)
+
+
+def _errors(rounded: Sequence[str]) -> dict[Fraction, Fraction]:
+    """Half of the last place, or all of it: long numbers are often cut off."""
+    places = ((number, 10 ** len(number.partition(".")[2])) for number in rounded)
+    return {Fraction(number): Fraction(1, place * (2 - _is_long(number))) for number, place in places}
+
+
+def _with_error(part: Expression, errors: Mapping[Fraction, Fraction]) -> tuple[Fraction, Fraction]:
+    """Its amount, and to first order how far the errors of its numbers can move that."""
+    if isinstance(part, Number):
+        return part.amount, errors.get(part.amount, Fraction())
+    assert isinstance(part, Addition | Product | Ratio)
+    (amount, error), *rest = (_with_error(child, errors) for child in children(part))
+    if isinstance(part, Addition):
+        amounts = (amount, *(each for each, _ in rest))
+        return sum(map(mul, part.signs, amounts), Fraction()), error + sum(each for _, each in rest)
+    for factor, own in rest:
+        factor, own = (1 / factor, own / factor**2) if isinstance(part, Ratio) else (factor, own)
+        amount, error = amount * factor, abs(amount) * own + abs(factor) * error
+    return amount, error
 
 
 def _leeway(result: Fraction) -> Fraction:

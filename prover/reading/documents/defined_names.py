@@ -40,7 +40,8 @@ class DefinedNames:
     def __init__(self, page: Page, glossary: Glossary) -> None:
         self.page, self.tokens, self.defined = page, page.tokens, page.defined
         self._behind_where: dict[str, tuple[str, int]] = {}  # by family: a function, and its place
-        self.defined |= dict.fromkeys(glossary.effects, 0)
+        self.effects = glossary.effects
+        self.defined |= dict.fromkeys(self.effects, 0)
         for label, (_, end) in sorted(page.braced.items()):
             self._define(page.text[slice(*label)].replace("=:", ""), end)
         for index, token in enumerate(self.tokens):

@@ -75,14 +75,17 @@ def _operands(names: DefinedNames, sign: int) -> Iterator[tuple[Piece, Token]]:
         or not (is_of_names or tokens[sign].type == "EQUALS")
     ):
         return
-    for side in sides:
+    for side, other in (sides, sides[::-1]):
         is_compound = sum(tokens[piece.first].type not in _BRACKETS for piece in side) > 1
+        # An effect's name may mean a difference of means or of probabilities: the other side tells which.
+        tells = tokens[sign].type == "EQUALS" and any(piece.is_name for piece in other[1:])
+        faces_term = has_term or bool(tells and side and name_of(page.written(*side[0][:2])) in names.effects)
         for piece in (piece for piece in side if piece.is_name and not _is_label(page, piece)):
             start, end = tokens[piece.first].start, tokens[piece.last].end
             message = f"{shown(page.text[start:end])} has no definition that can be put in here"
             term, fault = Token("TERM", start, end), Token("FAULT", start, end, message)
             term.parts = [fault]
-            if is_compound or piece != side[0] or _is_used(names, piece, sign, has_term=has_term):
+            if is_compound or piece != side[0] or _is_used(names, piece, sign, has_term=faces_term):
                 yield piece, term
             elif sign < piece.first < piece.last:
                 yield piece, fault

@@ -128,8 +128,7 @@ class Numbers:
             account.leave(account.sign(sign), "this arithmetic is not checked")
         elif sides := account.sides(left, right):
             numbers = self._numbers(left), self._numbers(right)
-            amounts = list(map(self.stated.amount, sides))
-            account.findings.append(check_arithmetic(amounts, numbers, written, account.sign(sign), roughly))
+            account.findings.append(check_arithmetic(sides, numbers, written, account.sign(sign), roughly))
             if not follows_sign(self.page, left):
                 account.leave(
                     account.span(left), "only the arithmetic is checked here, and not the numbers in it"

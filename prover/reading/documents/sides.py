@@ -42,7 +42,11 @@ class Sides:
     def is_numeric(self, formula: Formula) -> bool:
         tokens = [self.tokens[index] for index in formula.indices]
         for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
-            if token.type == "NAME" and token.value.text == "x" and before.type == after.type == "NUMBER":
+            is_between = before.type in ("NUMBER", "_END_PARENTHESIS") and after.type in (
+                "NUMBER",
+                "PARENTHESIS",
+            )
+            if token.type == "NAME" and token.value.text == "x" and is_between and not formula.strong:
                 token.type = "TIMES"
         return all(token.type in _NUMERIC for token in tokens)
 
