@@ -1,6 +1,6 @@
 """The terms of the default models: main effects, and the curves and interactions that the data call for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -11,14 +11,16 @@ from scipy.special import ndtr
 from prover.errors import InputError
 from prover.estimation.columns import Column, Floats, Integers
 from prover.estimation.glm import Glm
+from prover.estimation.regions import Misfit, Side, Variable, membership
+from prover.estimation.sample import Sample
 from prover.limits import MAX_DESIGN_CELLS, MAX_MODEL_COLUMNS
 
-_SAMPLE = 10_000  # rows that terms are chosen on
+_SAMPLE, _WIDER_SAMPLE = 10_000, 100_000  # rows that terms are chosen on, and that regions are fitted on
 _MOST_CURVED = 24  # features that may get further terms: those with the strongest main effects
 _MOST_CROSSED = 14
 _SCORES = np.linspace(-3, 3, 25)
 _KNOTS = (0.1, 0.3, 0.5, 0.7, 0.9)
-_MOST_JUMPS, _MOST_WAVES = 3, 8
+_MOST_JUMPS, _MOST_WAVES, _MOST_REPAIRS = 3, 8, 8
 _MOST_BINS, _PADDING, _FEWEST_CYCLES = 8192, 8, 2  # of a periodogram
 _HEAP = 0.15  # the share of rows at one end of a range that earns that value its own term
 
@@ -32,6 +34,7 @@ class Feature(NamedTuple):
     state: float | None = None
     quantiles: Floats | None = None
     heap: bool = False  # the state is an end of a range, which many rows share
+    part: str = ""  # of the calendar, in place of the time itself
 
     def describe(self) -> str:
         if self.state is None:
@@ -42,22 +45,29 @@ class Feature(NamedTuple):
 class Extra(NamedTuple):
     """The product of some features. With a `knot`, the part of one feature above it, or a `step` there.
 
-    With a `wave`, the cosine of one feature at that frequency and phase.
+    With a `wave`, the cosine of one feature at that frequency and phase. With `sides`, a region.
     """
 
     features: tuple[int, ...]
     knot: float | None = None
     step: bool = False
     wave: tuple[float, float] | None = None
+    sides: Sequence[Side] = ()
 
 
 class Basis:
     def __init__(self, columns: Sequence[Column]) -> None:
         self.features: list[Feature] = []
+        self.views: list[Feature] = []  # which only repairs use; they are numbered after the features
         for column in columns:
+            for part, values in column.holding(_thinned(column.cells)).calendar.items() if column.origin else ():
+                if scale := values.std():
+                    self.views.append(Feature(column.name, values.mean(), scale, part=part))
             if column.discrete:
                 states = np.delete(column.states, np.bincount(column.codes).argmax())
                 self.features += [Feature(column.name, state=state) for state in states]
+                if len(states) > 1 and not column.categorical:  # an age may be taken as codes
+                    self.views.append(Feature(column.name, column.states.mean(), column.states.std()))
             else:
                 sample = _thinned(column.amounts())
                 scale = sample.std() or column.amounts().std()
@@ -72,38 +82,79 @@ class Basis:
 
     def main_effects(self, columns: Mapping[str, Column], rows: int) -> Floats:
         check_size(1 + len(self.features), rows)
-        design = np.empty((1 + len(self.features), rows))
-        design[0] = 1
-        for values, (name, centre, scale, state, quantiles, _) in zip(design[1:], self.features, strict=True):
-            if quantiles is not None:
-                values[:] = np.interp(columns[name].cells, quantiles, _SCORES)
-            elif state is None:
-                np.subtract(columns[name].cells, centre, out=values)
-                values /= scale
-            else:
-                values[:] = columns[name].cells == state
-        return design
+        return _evaluated(self.features, columns, rows)
+
+    def complete(self, design: Floats, extras: Sequence[Extra], columns: Mapping[str, Column]) -> Floats:
+        """From the main effects of these columns."""
+        needed = any(max(extra.features) >= len(self.features) for extra in extras)
+        return extended(design, extras, self._inputs(design, columns) if needed else design)
 
     def choose(
-        self,
-        design: Floats,
-        target: Floats,
-        logistic: bool,
-        weights: Floats | None,
-        clusters: Integers | None,
-        treatments: Sequence[str],
+        self, sample: Sample, rows: Integers, target: Floats, logistic: bool, treatments: Sequence[str]
     ) -> list[Extra]:
-        """Forward selection by score tests on the main-effects fit, each at least as strict as BIC."""
-        design, target = _thinned(design).copy(), _thinned(target)
-        if weights is not None:  # so that they add up to the effective sample size
-            weights = _thinned(weights) * weights.sum() / (weights @ weights)
-        clusters = None if clusters is None else _thinned(clusters)
-        fit, rows = Glm(design, target, logistic, weights), design.shape[1]
+        """Curves and products, and then whatever the residuals still show. `target` is for `rows`."""
+
+        def thinned(size: int) -> tuple[Callable[[list[Extra]], Glm], Floats, Integers | None]:
+            picks, weights = _thinned(np.arange(len(rows)), size), None
+            at, observed = rows[picks], target[:, picks]
+            if sample.weights is not None:  # so that they add up to the effective sample size
+                weights = sample.weights[at] * sample.weights[at].sum() / np.square(sample.weights[at]).sum()
+            columns = {name: sample.columns[name].take(at) for name in {each.name for each in self.features}}
+            inputs = self._inputs(design := self.main_effects(columns, len(at)), columns)
+            clusters = None if sample.clusters is None else sample.clusters[at]
+            return lambda terms: Glm(extended(design, terms, inputs), observed, logistic, weights), inputs, clusters
+
+        (model, inputs, clusters), repairs = thinned(_SAMPLE), list[Extra]()
+        for _ in range(_MOST_REPAIRS):
+            # Chosen anew each time, since they may only have stood in for a repair.
+            extras = self._selected(fit := model(repairs), clusters, treatments)
+            fit = model(repairs + extras) if extras else fit
+            if not (found := self._repair(fit, inputs, clusters, treatments)):
+                break
+            repairs += found
+        if len(rows) > _SAMPLE and any(each.sides for each in repairs):
+            model, inputs, clusters = thinned(_WIDER_SAMPLE)  # the smaller the error, the finer a boundary must be
+            for at, each in enumerate(repairs):
+                if each.sides:
+                    fit = model(extras + repairs[:at] + repairs[at + 1 :])
+                    misfits = (Misfit(fit, row, inputs, [], clusters) for row in range(len(target)))
+                    grown = (misfit.grown([*each.sides], each.features[:3]) for misfit in misfits)
+                    repairs[at] = each._replace(sides=max(grown, key=lambda pair: pair[0])[1])
+        return extras + repairs
+
+    def _inputs(self, design: Floats, columns: Mapping[str, Column]) -> Floats:
+        return np.vstack([design, _evaluated(self.views, columns, design.shape[1])[1:]]) if self.views else design
+
+    def _repair(
+        self, fit: Glm, inputs: Floats, clusters: Integers | None, treatments: Sequence[str]
+    ) -> list[Extra]:
+        found: dict[tuple[str, str, bool], Variable] = {}
+        for index, each in enumerate(self.features + self.views):  # of a skewed column, the normal score
+            if not each.heap and each.name not in treatments:
+                key = each.name, each.part, (discrete := each.state is not None)
+                found[key] = Variable((*(found[key].features if discrete and key in found else ()), index), discrete)
+        names = [*dict.fromkeys(self.features[index].name for index in np.argsort(-self._strength(fit)))]
+        variables = [found[key] for key in sorted(found, key=lambda key: names.index(key[0]))][:_MOST_CURVED]
+        room = _events(fit, clusters) // 4 - len(fit.design)
+        for row, residuals in enumerate(fit.residuals if variables and room > 0 else ()):
+            if residuals @ residuals > 1e-12 * (fit.target[row] @ fit.target[row]):
+                products, sides = Misfit(fit, row, inputs, variables, clusters).repair(room)
+                if used := sorted({index for side in sides for term in side for index in term}):
+                    return [Extra(tuple(used), sides=sides)]
+                if products:
+                    return [*map(Extra, products)]
+        return []
+
+    def _strength(self, fit: Glm) -> Floats:
+        main = slice(1, 1 + len(self.features))
+        return np.asarray(np.abs(fit.coefficients).max(axis=0)[main] * fit.design[main].std(axis=1))
+
+    def _selected(self, fit: Glm, clusters: Integers | None, treatments: Sequence[str]) -> list[Extra]:
+        """Forward selection by score tests, each at least as strict as BIC."""
+        design, target, logistic, weights = fit.design, fit.target, fit.logistic, fit.weights
+        rows = design.shape[1]
         candidates = self._candidates(fit, treatments, clusters)
-        events = int(min(target.sum(axis=1).min(), rows - target.sum())) if logistic else rows
-        if logistic and clusters is not None:  # where whole clusters are treated, each is one event
-            events //= int(_design_effects(design[:1], design[:0], fit.residuals[0], clusters)[0])
-        room = events // 10 - len(design)  # ten rows, or ten events, for each term
+        room = _events(fit, clusters) // 10 - len(design)  # ten rows, or ten events, for each term
         if not candidates or room <= 0:
             return []
         # An estimate at a dose rests wholly on its curve, which is too much to leave to a test.
@@ -130,14 +181,15 @@ class Basis:
     def describe(self, extras: Sequence[Extra]) -> str:
         """In the manner of a model formula."""
         terms = [feature.describe() for feature in self.features]
-        for features, _, step, wave in extras:
-            names = ":".join(distinct := dict.fromkeys(self.features[index].name for index in features))
+        spelled = [f"{f.part}({f.name})" if f.part else f.name for f in self.features + self.views]
+        for features, _, step, wave, sides in extras:
+            names = ":".join(distinct := dict.fromkeys(spelled[index] for index in features))
             shape = "cycle" if wave else "step" if step else "curve"
-            terms.append(names if len(distinct) > 1 else f"{shape}({names})")
+            terms.append(f"region({', '.join(distinct)})" if sides else names if len(distinct) > 1 else f"{shape}({names})")
         return " + ".join(dict.fromkeys(terms)) or "1"
 
     def _candidates(self, fit: Glm, treatments: Sequence[str], clusters: Integers | None) -> list[Extra]:
-        strength = np.abs(fit.coefficients).max(axis=0)[1:] * fit.design[1:].std(axis=1)
+        strength = self._strength(fit)
         strength += strength.max(initial=0) * np.array([each.name in treatments for each in self.features])
         strongest = [int(index) for index in np.argsort(-strength, kind="stable")]
         last = {feature.name: index for index, feature in enumerate(self.features) if feature.state is None}
@@ -158,20 +210,24 @@ class Basis:
         return found
 
 
-def extended(design: Floats, extras: Sequence[Extra]) -> Floats:
+def extended(design: Floats, extras: Sequence[Extra], inputs: Floats | None = None) -> Floats:
+    """`inputs` holds the features, if the design lacks some."""
     if not extras:
         return design
+    inputs = design if inputs is None else inputs
     check_size(len(design) + len(extras), design.shape[1])
     wide = np.empty((len(design) + len(extras), design.shape[1]))
     wide[: len(design)] = design
-    for values, (features, knot, step, wave) in zip(wide[len(design) :], extras, strict=True):
-        values[:] = design[1 + features[0]]
+    for values, (features, knot, step, wave, sides) in zip(wide[len(design) :], extras, strict=True):
+        values[:] = inputs[1 + features[0]]
         for index in features[1:]:
-            values *= design[1 + index]
+            values *= inputs[1 + index]
         if knot is not None:
             values[:] = values > knot if step else np.maximum(values - knot, 0)
         elif wave:
             values[:] = np.cos(wave[0] * values + wave[1])
+        elif sides:
+            values[:] = membership(inputs, sides)
     return wide
 
 
@@ -181,6 +237,30 @@ def check_size(terms: int, rows: int) -> None:
             f"a model of {terms:,} terms on {rows:,} rows is past the limit of "
             f"{MAX_MODEL_COLUMNS:,} terms, or {MAX_DESIGN_CELLS:,} terms times rows"
         )
+
+
+def _evaluated(features: Sequence[Feature], columns: Mapping[str, Column], rows: int) -> Floats:
+    design = np.empty((1 + len(features), rows))
+    design[0] = 1
+    for values, (name, centre, scale, state, quantiles, _, part) in zip(design[1:], features, strict=True):
+        cells = columns[name].calendar[part] if part else columns[name].cells
+        if quantiles is not None:
+            values[:] = np.interp(cells, quantiles, _SCORES)
+        elif state is None:
+            np.subtract(cells, centre, out=values)
+            values /= scale
+        else:
+            values[:] = cells == state
+    return design
+
+
+def _events(fit: Glm, clusters: Integers | None) -> int:
+    """Of the rarest class; of a linear model, its rows."""
+    design, target, rows = fit.design, fit.target, fit.design.shape[1]
+    events = int(min(target.sum(axis=1).min(), rows - target.sum())) if fit.logistic else rows
+    if fit.logistic and clusters is not None:  # where whole clusters are treated, each is one event
+        events //= int(_design_effects(design[:1], design[:0], fit.residuals[0], clusters)[0])
+    return events
 
 
 def _jumps(values: Floats, residuals: Floats) -> list[float]:
@@ -233,11 +313,11 @@ def _design_effects(terms: Floats, design: Floats, residuals: Floats, clusters: 
     return np.asarray(np.maximum(1, together / (np.square(parts).sum(axis=1) + 1e-300)))
 
 
-def _thinned(values: NDArray[Any]) -> NDArray[Any]:
+def _thinned(values: NDArray[Any], size: int = _SAMPLE) -> NDArray[Any]:
     """The same few observations each time. A stride could fall in step with how the rows are sorted."""
-    if values.shape[-1] <= _SAMPLE:
+    if values.shape[-1] <= size:
         return values
-    return values[..., np.sort(np.random.default_rng(0).choice(values.shape[-1], _SAMPLE, replace=False))]
+    return values[..., np.sort(np.random.default_rng(0).choice(values.shape[-1], size, replace=False))]
 
 
 def _forward(

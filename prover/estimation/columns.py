@@ -35,6 +35,7 @@ class Column:
     """`cells` holds numbers or, if there are `labels`, their positions; NaN where one is missing.
 
     `numbers` has the amount that each label stands for, if all stand for one, as yes and 01 do.
+    With an `origin`, the cells are days since that time.
     """
 
     def __init__(
@@ -44,8 +45,9 @@ class Column:
         labels: list[str] | None = None,
         numbers: Floats | None = None,
         categorical: bool = False,
+        origin: pd.Timestamp | None = None,
     ) -> None:
-        self.name, self.labels, self.numbers = name, labels, numbers
+        self.name, self.labels, self.numbers, self.origin = name, labels, numbers, origin
         # pandas hashes no other byte order.
         self.cells = np.ascontiguousarray(cells, cells.dtype.newbyteorder("="))
         self.categorical = categorical or labels is not None
@@ -58,7 +60,7 @@ class Column:
         return self.holding(self.cells[rows])
 
     def holding(self, cells: NDArray[Any]) -> Column:
-        return Column(self.name, cells, self.labels, self.numbers, self.categorical)
+        return Column(self.name, cells, self.labels, self.numbers, self.categorical, self.origin)
 
     @cached_property
     def ordinary(self) -> bool:
@@ -160,6 +162,15 @@ class Column:
                 )
             )
         return self.numbers[cells.astype(np.intp)]
+
+    @cached_property
+    def calendar(self) -> dict[str, Floats]:
+        """Of a column of times, where each lies in its day, its week and its month."""
+        if self.origin is None:
+            return {}
+        times = self.origin + pd.to_timedelta(np.rint(self.cells * 86_400).astype(np.int64), "s")
+        parts = {"hour": times.hour + times.minute / 60, "weekday": times.dayofweek, "day": times.day}
+        return {part: np.asarray(values, float) for part, values in parts.items()}
 
     def amount(self, cell: float) -> float:
         return float(self.amounts(np.array([cell]))[0])

@@ -7,14 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from prover.errors import InputError
-from prover.estimation.bases import Basis, extended
+from prover.estimation.bases import Basis
 from prover.estimation.codes import shared_residuals
 from prover.estimation.columns import Column, Floats, Integers, PositivityError, chunks
 from prover.estimation.glm import Glm, unshrunk
 from prover.estimation.learners import CrossFitting
 from prover.estimation.model_formulas import ModelFormula
 from prover.estimation.regressions import Regression
-from prover.estimation.residual_forest import residual_forest
 from prover.estimation.sample import Event, Sample
 from prover.estimation.settings import Settings, is_learner
 
@@ -50,7 +49,7 @@ class Models:
         self, sample: Sample, settings: Settings, folds_by: tuple[str, ...], *, is_plain_aipw: bool = False
     ) -> None:
         self.sample, self.cross_fitting = sample, CrossFitting(sample, settings, folds_by)
-        self.seed, self._is_plain_aipw = settings.seed, is_plain_aipw
+        self._is_plain_aipw = is_plain_aipw
         self._bases: dict[tuple[str, ...], tuple[Basis, Floats]] = {}
 
     def fit(
@@ -86,10 +85,7 @@ class Models:
         fit = self._generalized_linear(regression, rows, observed, logistic, scope)
         if not default or regression.pooled or sample.clusters is not None:
             return fit
-        fit = self._with_codes(fit, regression.within, columns, observed[0])
-        if not (logistic or fit.coded) and sum(not column.discrete for column in columns) > 1:
-            return self._with_forest(fit, regression.within, columns, observed[0])
-        return fit
+        return self._with_codes(fit, regression.within, columns, observed[0])
 
     def _with_codes(self, fit: Fit, within: Event, columns: list[Column], observed: Floats) -> Fit:
         """Only AIPW can use such noisy predictions, and only with one outcome model and no weights."""
@@ -108,38 +104,28 @@ class Models:
             mended = Prediction(values.clip(0, 1), lambda weights: first.pull(weights * slopes))
         return Fit(lambda _: mended, fit.residuals, description, coded=coded)
 
-    def _with_forest(self, fit: Fit, within: Event, columns: list[Column], observed: Floats) -> Fit:
-        """The residuals stay the linear model's: the wider interval allows for what is still missed."""
-        rows, prediction = self.sample.rows(within), fit.predict(within)
-        residuals = observed - prediction.values[0, rows]
-        exact = residuals @ residuals < 1e-18 * (observed @ observed)
-        if exact or (rest := residual_forest(columns, rows, residuals, self.seed)) is None:
-            return fit
-        mended = prediction._replace(values=prediction.values + rest)
-        return Fit(lambda _: mended, fit.residuals, f"{fit.description}; a forest on its residuals")
-
     def _generalized_linear(
         self, regression: Regression, rows: Integers, observed: Floats, logistic: bool, scope: Event
     ) -> Fit:
         sample, model, weights = self.sample, regression.model, self._weights(rows)
         design_of: Callable[[Mapping[str, Column]], Floats]
+        regions: list[int] = []
         if isinstance(model, ModelFormula):
             (design, design_of), terms = model.design(sample.columns, sample.size), model.text
-            own = _at(design, rows)
         else:
             basis, design = self._main_effects(regression.pooled + regression.history)
-            own = _at(design, rows)
-            clusters = None if sample.clusters is None else sample.clusters[rows]
-            extras = basis.choose(own, observed, logistic, weights, clusters, regression.pooled)
-            design, terms = extended(design, extras), basis.describe(extras)
-            own = design if len(rows) == sample.size else extended(own, extras)
+            extras = basis.choose(sample, rows, observed, logistic, regression.pooled)
+            design, terms = basis.complete(design, extras, sample.columns), basis.describe(extras)
+            regions = [at - len(extras) for at, extra in enumerate(extras) if extra.sides]
 
             def design_of(columns: Mapping[str, Column]) -> Floats:
-                return extended(basis.main_effects(columns, sample.size), extras)
+                return basis.complete(basis.main_effects(columns, sample.size), extras, columns)
 
-        glm = Glm(own, observed, logistic, weights)
+        glm = plain = Glm(own := _at(design, rows), observed, logistic, weights)
         if regression.role == "outcome":
-            glm.unshrink_residuals()
+            if regions:  # the wider interval of the model without them allows for boundaries that are off
+                plain = Glm(np.delete(own, regions, axis=0), observed, logistic, weights)
+            plain.unshrink_residuals()
 
         @cache
         def unset() -> Prediction:
@@ -159,7 +145,7 @@ class Models:
         description = f"{'logistic' if logistic else 'linear'}, {terms}"
         if regression.role == "outcome" and not regression.pooled:
             description += ", within the arm"
-        return Fit(predict, self._spread(glm.residuals, rows), description)
+        return Fit(predict, self._spread(plain.residuals, rows), description)
 
     def _prediction(self, glm: Glm, design: Floats, values: Floats, rows: Integers) -> Prediction:
         def pull(slopes: Floats) -> Floats:

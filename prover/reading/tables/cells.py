@@ -37,7 +37,8 @@ def read_column(table: DataTable, name: str, categorical: bool = False, decimal:
     elif types.is_float_dtype(series.dtype) or types.is_integer_dtype(series.dtype):
         column = Column(name, series.to_numpy(float, na_value=np.nan), categorical=categorical)
     elif types.is_datetime64_any_dtype(series.dtype) or types.is_timedelta64_dtype(series.dtype):
-        column = Column(name, _days(series), categorical=categorical)
+        origin = None if types.is_timedelta64_dtype(series.dtype) else series.min()
+        column = Column(name, _days(series), categorical=categorical, origin=origin)
     elif not categorical and (amounts := _many_numbers(series, decimal)) is not None:
         column = Column(name, amounts)
     else:
@@ -129,7 +130,8 @@ class _Text:
             dates = pd.to_datetime(pd.Series([*texts.values()], [*texts]), format="ISO8601", errors="coerce")
             if dates.hasnans:
                 raise self._error(dates.isna().idxmax(), "which is no date")
-            return Column(self.name, self._cells(dict(zip(texts, _days(dates).tolist(), strict=True))))
+            days = dict(zip(texts, _days(dates).tolist(), strict=True))
+            return Column(self.name, self._cells(days), origin=dates.min())
         spelled = {code: in_ascii(text) for code, text in texts.items()}
         readings = {mark: {c for c in texts if NUMERAL[mark].fullmatch(spelled[c])} for mark in NUMERAL}
         numeric = readings["."] | readings[","]
