@@ -14,6 +14,7 @@ from prover.estimation.glm import Glm
 from prover.estimation.regions import Misfit, Side, Variable, membership
 from prover.estimation.sample import Sample
 from prover.limits import MAX_DESIGN_CELLS, MAX_MODEL_COLUMNS
+from prover.threads import one_thread
 
 _SAMPLE, _WIDER_SAMPLE = 10_000, 100_000  # rows that terms are chosen on, and that regions are fitted on
 _MOST_CURVED = 24  # features that may get further terms: those with the strongest main effects
@@ -60,7 +61,9 @@ class Basis:
         self.features: list[Feature] = []
         self.views: list[Feature] = []  # which only repairs use; they are numbered after the features
         for column in columns:
-            for part, values in column.holding(_thinned(column.cells)).calendar.items() if column.origin else ():
+            for part, values in (
+                column.holding(_thinned(column.cells)).calendar.items() if column.origin else ()
+            ):
                 if scale := values.std():
                     self.views.append(Feature(column.name, values.mean(), scale, part=part))
             if column.discrete:
@@ -89,6 +92,7 @@ class Basis:
         needed = any(max(extra.features) >= len(self.features) for extra in extras)
         return extended(design, extras, self._inputs(design, columns) if needed else design)
 
+    @one_thread()
     def choose(
         self, sample: Sample, rows: Integers, target: Floats, logistic: bool, treatments: Sequence[str]
     ) -> list[Extra]:
@@ -102,7 +106,11 @@ class Basis:
             columns = {name: sample.columns[name].take(at) for name in {each.name for each in self.features}}
             inputs = self._inputs(design := self.main_effects(columns, len(at)), columns)
             clusters = None if sample.clusters is None else sample.clusters[at]
-            return lambda terms: Glm(extended(design, terms, inputs), observed, logistic, weights), inputs, clusters
+            return (
+                lambda terms: Glm(extended(design, terms, inputs), observed, logistic, weights),
+                inputs,
+                clusters,
+            )
 
         (model, inputs, clusters), repairs = thinned(_SAMPLE), list[Extra]()
         for _ in range(_MOST_REPAIRS):
@@ -113,7 +121,9 @@ class Basis:
                 break
             repairs += found
         if len(rows) > _SAMPLE and any(each.sides for each in repairs):
-            model, inputs, clusters = thinned(_WIDER_SAMPLE)  # the smaller the error, the finer a boundary must be
+            model, inputs, clusters = thinned(
+                _WIDER_SAMPLE
+            )  # the smaller the error, the finer a boundary must be
             for at, each in enumerate(repairs):
                 if each.sides:
                     fit = model(extras + repairs[:at] + repairs[at + 1 :])
@@ -123,7 +133,11 @@ class Basis:
         return extras + repairs
 
     def _inputs(self, design: Floats, columns: Mapping[str, Column]) -> Floats:
-        return np.vstack([design, _evaluated(self.views, columns, design.shape[1])[1:]]) if self.views else design
+        return (
+            np.vstack([design, _evaluated(self.views, columns, design.shape[1])[1:]])
+            if self.views
+            else design
+        )
 
     def _repair(
         self, fit: Glm, inputs: Floats, clusters: Integers | None, treatments: Sequence[str]
@@ -132,7 +146,9 @@ class Basis:
         for index, each in enumerate(self.features + self.views):  # of a skewed column, the normal score
             if not each.heap and each.name not in treatments:
                 key = each.name, each.part, (discrete := each.state is not None)
-                found[key] = Variable((*(found[key].features if discrete and key in found else ()), index), discrete)
+                found[key] = Variable(
+                    (*(found[key].features if discrete and key in found else ()), index), discrete
+                )
         names = [*dict.fromkeys(self.features[index].name for index in np.argsort(-self._strength(fit)))]
         variables = [found[key] for key in sorted(found, key=lambda key: names.index(key[0]))][:_MOST_CURVED]
         room = _events(fit, clusters) // 4 - len(fit.design)
@@ -185,7 +201,13 @@ class Basis:
         for features, _, step, wave, sides in extras:
             names = ":".join(distinct := dict.fromkeys(spelled[index] for index in features))
             shape = "cycle" if wave else "step" if step else "curve"
-            terms.append(f"region({', '.join(distinct)})" if sides else names if len(distinct) > 1 else f"{shape}({names})")
+            terms.append(
+                f"region({', '.join(distinct)})"
+                if sides
+                else names
+                if len(distinct) > 1
+                else f"{shape}({names})"
+            )
         return " + ".join(dict.fromkeys(terms)) or "1"
 
     def _candidates(self, fit: Glm, treatments: Sequence[str], clusters: Integers | None) -> list[Extra]:

@@ -15,8 +15,6 @@ from prover.estimation.glm import Glm
 from prover.estimation.sample import Sample
 from prover.limits import MAX_CATEGORIES
 
-_SURE = 4  # standard errors
-
 
 def mark_codes(
     sample: Sample, order: Sequence[str], modelled: Collection[str], treatments: Collection[str]
@@ -39,13 +37,15 @@ def mark_codes(
         column.unordered = bool(gain > max(chdtri(freedom or 1, chance), freedom + sample.size**0.5 / 5))
 
 
-def shared_residuals(column: Column, rows: Integers, residuals: Floats, *, binary: bool) -> Floats | None:
-    """For every row, the mean residual of the others with its value, if values differ by more than chance.
+def shared_residuals(
+    column: Column, rows: Integers, residuals: Floats, sure: float, *, binary: bool
+) -> Floats | None:
+    """For every row, the mean residual of the others with its value, if values differ by `sure` errors.
 
     That serves where codes are too many to give each an effect, as postcodes are. A shrunken mean would
     leave a share of the confounding. It is NaN where there is no other.
     """
-    if column.discrete or (column.cells[:MAX_CATEGORIES] % 1).any() or column.has_at_most(MAX_CATEGORIES):
+    if not has_many_values(column):
         return None
     codes, size = column.codes[rows], len(column.states)
     # Copies of a row are no others. With a binary outcome they cannot be told from those.
@@ -57,7 +57,14 @@ def shared_residuals(column: Column, rows: Integers, residuals: Floats, *, binar
     found[rows] = others
     # Those of one value vary together, so they are summed first.
     products = np.bincount(codes, np.nan_to_num(residuals * others / copies))
-    return found if products.sum() > _SURE * np.sqrt(products @ products) else None
+    return found if products.sum() > sure * np.sqrt(products @ products) else None
+
+
+def has_many_values(column: Column) -> bool:
+    """Whether it has more whole numbers than a model can give an effect each."""
+    return not (
+        column.discrete or (column.cells[:MAX_CATEGORIES] % 1).any() or column.has_at_most(MAX_CATEGORIES)
+    )
 
 
 def _may_be_codes(column: Column) -> bool:

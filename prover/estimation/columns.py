@@ -168,7 +168,7 @@ class Column:
         """Of a column of times, where each lies in its day, its week and its month."""
         if self.origin is None:
             return {}
-        times = self.origin + pd.to_timedelta(np.rint(self.cells * 86_400).astype(np.int64), "s")
+        times = self.origin + pd.TimedeltaIndex(np.rint(self.cells * 86_400).astype("timedelta64[s]"))
         parts = {"hour": times.hour + times.minute / 60, "weekday": times.dayofweek, "day": times.day}
         return {part: np.asarray(values, float) for part, values in parts.items()}
 

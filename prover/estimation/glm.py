@@ -57,7 +57,9 @@ class Glm:
     def unshrink_residuals(self) -> None:
         if self.design.shape[1] <= _LEVERAGE_UP_TO:
             leverage = (self.inverse @ self.design * self.design).sum(axis=0) * self.variances()
-            self.residuals = unshrunk(self.residuals, leverage)
+            # An outlying row is where the model is likeliest wrong: it gets its leave-one-out residual (HC3).
+            outlying = (leverage > 3 * leverage.mean()) & (leverage < 0.9)
+            self.residuals = unshrunk(self.residuals / np.sqrt(1 - outlying * leverage), leverage)
 
     def variances(self, row: int = 0) -> Floats:
         fitted: Floats = self.fitted[row]

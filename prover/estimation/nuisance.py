@@ -18,6 +18,7 @@ from prover.estimation.sample import Event, Sample
 from prover.estimation.settings import Settings, is_learner
 
 FEW_STRATA = 16  # up to so many, the default models smooth over none
+_SURE, _SURE_AGAIN = 4, 1.5  # standard errors that show codes; in an outcome, once a treatment has
 
 
 class Prediction(NamedTuple):
@@ -50,6 +51,7 @@ class Models:
     ) -> None:
         self.sample, self.cross_fitting = sample, CrossFitting(sample, settings, folds_by)
         self._is_plain_aipw = is_plain_aipw
+        self._codes: set[str] = set()  # columns of too many codes that a treatment depends on
         self._bases: dict[tuple[str, ...], tuple[Basis, Floats]] = {}
 
     def fit(
@@ -83,6 +85,11 @@ class Models:
             fit = self._generalized_linear(regression, rows, _at(target, rows), logistic, scope)
             return fit._replace(sparse=True)
         fit = self._generalized_linear(regression, rows, observed, logistic, scope)
+        if regression.model is None and not default and sample.clusters is None and len(rows) <= 100_000:
+            found = (
+                shared_residuals(each, rows, fit.residuals[0, rows], _SURE, binary=True) for each in columns
+            )
+            self._codes |= {each.name for each, rest in zip(columns, found, strict=True) if rest is not None}
         if not default or regression.pooled or sample.clusters is not None:
             return fit
         return self._with_codes(fit, regression.within, columns, observed[0])
@@ -92,7 +99,8 @@ class Models:
         rows, first = self.sample.rows(within), fit.predict(within)
         values, description, coded = first.values, fit.description, {}
         for column in columns:
-            rest = shared_residuals(column, rows, observed - values[0, rows], binary=first.logistic)
+            sure = _SURE_AGAIN if column.name in self._codes else _SURE
+            rest = shared_residuals(column, rows, observed - values[0, rows], sure, binary=first.logistic)
             if rest is not None and self._is_plain_aipw:
                 values, coded[column.name] = values + np.nan_to_num(rest), float(np.isnan(rest).mean())
                 description += f"; the mean residual at each value of {column.name}"

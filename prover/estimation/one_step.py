@@ -16,8 +16,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from prover.errors import InputError
 from prover.estimation import positivity
 from prover.estimation.balance import Balances
+from prover.estimation.codes import has_many_values
 from prover.estimation.columns import Floats, PositivityError, add_multiple, add_product, chunks
 from prover.estimation.findings import Findings
 from prover.estimation.intervals import Linearized
@@ -74,6 +76,7 @@ class Estimator:
             self.findings.warnings += positivity.check_seen(sample, event, self.plan.doses)
         weights = self._weights(mean, stages)
         if method == "ipw":
+            self._check_codes(mean, stages)
             value, influence = self._weighted(mean, stages, weights)
         else:
             value, influence = self._regressed(mean, stages, weights if method == "aipw" else weights[:1])
@@ -141,6 +144,18 @@ class Estimator:
             parts.insert(0, own + parts[0] if parts else own)
         self._add_propensities(influence := parts[0], stages, parts[1:])
         return float(prod(means.values())), influence
+
+    def _check_codes(self, mean: NestedMean, stages: list[Stage]) -> None:
+        """No propensity model has room for so many. Only the outcome shows well enough that they matter."""
+        defaults = (
+            each.regression for stage in stages for each in stage.denominator if each.regression.model is None
+        )
+        if any(has_many_values(self.sample.columns[name]) for each in defaults for name in each.history):
+            for name in (name for outcome in self._outcomes(mean, stages) for name in outcome.fit.coded):
+                raise InputError(
+                    f"the values of {name} act as codes do, and are too many for ipw to adjust for: "
+                    "use the default method, aipw, or group them"
+                )
 
     def _plain(self, given: Event, influence: Floats, weights: Floats) -> Floats:
         """A mean with no model, as in an experiment."""

@@ -49,7 +49,7 @@ class Misfit:
         self.target, self.variances = fit.target[row], fit.variances(row)
         scores = fit.weighted(fit.residuals[row])
         self.scores = scores * np.sqrt(self.variances.sum() / (scores @ scores))
-        self.axes = [each.features for each in variables if len(each.features) == 1]
+        self.axes: list[Monomial] = [each.features for each in variables if len(each.features) == 1]
         self.log_rows = float(np.log(len(scores)))
 
     def repair(self, room: int) -> tuple[list[Monomial], list[Side]]:
@@ -58,10 +58,10 @@ class Misfit:
         for grid, inflation in self._suspects():
             for block in (block for block in _blocks(grid) if len(block) <= room):
                 score, information = self._moments(_monomials(self.inputs, block))
-                gain = score @ np.linalg.pinv(information, 1e-9, hermitian=True) @ score
+                gain = float(score @ np.linalg.pinv(information, 1e-9, hermitian=True) @ score)
                 if (excess := gain / inflation - chdtri(len(block), 1e-4 / len(self.variables))) > best[0]:
                     best = excess, block, []
-            axes = [each.features for each in grid if each.features in self.axes]
+            axes: list[Monomial] = [each.features for each in grid if each.features in self.axes]
             curved = sorted(each.features[0] for each in grid if not each.discrete)
             for seed in self._seeds(axes, curved) if grid else [self._narrowed([[]], [self._index])]:
                 gain, sides = self.grown(seed, curved)
@@ -135,7 +135,9 @@ class Misfit:
             codes, cuts = _binned(values := _polynomial(self.inputs, direction), _CUTS)
             for sides, inside in zip(regions, insides, strict=True):
                 cells = csc_array((inside, codes + 1, np.arange(rows + 1)), (len(cuts) + 2, rows))
-                sums = [(cells @ each).cumsum() for each in (self.inputs[0], self.scores, inside * self.variances)]
+                sums = [
+                    (cells @ each).cumsum() for each in (self.inputs[0], self.scores, inside * self.variances)
+                ]
                 count, score, variance = (each - each[:, None] for each in sums)
                 parts = (cells @ self._projector).cumsum(axis=0)
                 lengths = np.square(parts).sum(axis=1)
@@ -144,7 +146,10 @@ class Misfit:
                 gains[1:, :-1] -= self.log_rows  # for the second cut
                 gains[0, -1] = 0
                 if gains.max() > best:
-                    best, ends = gains.max(), np.r_[-np.inf, cuts, np.inf][[*divmod(gains.argmax(), len(gains))]]
+                    best, ends = (
+                        gains.max(),
+                        np.r_[-np.inf, cuts, np.inf][[*divmod(gains.argmax(), len(gains))]],
+                    )
                     steepness = _STEEPNESS / min(values.std(), ends[1] - ends[0])
                     found = sides + [
                         {term: k * slope for term, slope in direction.items()} | {(): -k * end}
@@ -222,7 +227,9 @@ class Misfit:
 
     def _cost(self, sides: list[Side]) -> float:
         """What a search so wide can gain by chance."""
-        return float(2 * self.log_rows + 4 * np.log(len(self.variables) or 1) + 4 * sum(len(s) - 0.5 for s in sides))
+        return float(
+            2 * self.log_rows + 4 * np.log(len(self.variables) or 1) + 4 * sum(len(s) - 0.5 for s in sides)
+        )
 
     def _fitted(self, terms: list[Monomial]) -> Side:
         values = _monomials(self.inputs, [(), *terms])
@@ -232,7 +239,9 @@ class Misfit:
     @cached_property
     def _index(self) -> Side:
         slopes = self._fitted(self.axes)
-        return {axis: slope for axis, slope in slopes.items() if abs(slope) >= max(map(abs, slopes.values())) / 5}
+        return {
+            axis: slope for axis, slope in slopes.items() if abs(slope) >= max(map(abs, slopes.values())) / 5
+        }
 
     @cached_property
     def _projector(self) -> Floats:
@@ -260,7 +269,7 @@ def _monomials(inputs: Floats, terms: Sequence[Monomial]) -> Floats:
 
 
 def _polynomial(inputs: Floats, side: Side) -> Floats:
-    return np.array([*side.values()]) @ _monomials(inputs, [*side])
+    return np.asarray(np.array([*side.values()]) @ _monomials(inputs, [*side]))
 
 
 def _binned(values: Floats, count: int) -> tuple[Integers, Floats]:
