@@ -169,7 +169,7 @@ class Column:
         if self.origin is None:
             return {}
         times = self.origin + pd.TimedeltaIndex(np.rint(self.cells * 86_400).astype("timedelta64[s]"))
-        parts = {"hour": times.hour + times.minute / 60, "weekday": times.dayofweek, "day": times.day}
+        parts = {"hour": times.hour + times.minute / 60, "weekday": times.day_of_week, "day": times.day}
         return {part: np.asarray(values, float) for part, values in parts.items()}
 
     def amount(self, cell: float) -> float:

@@ -18,7 +18,7 @@ from prover.estimation.sample import Event, Sample
 from prover.estimation.settings import Settings, is_learner
 
 FEW_STRATA = 16  # up to so many, the default models smooth over none
-_SURE, _SURE_AGAIN = 4, 1.5  # standard errors that show codes; in an outcome, once a treatment has
+_SURE, _SURE_AGAIN = 4, 1.5  # standard errors that show codes; in a binary outcome, once a treatment has
 
 
 class Prediction(NamedTuple):
@@ -99,7 +99,7 @@ class Models:
         rows, first = self.sample.rows(within), fit.predict(within)
         values, description, coded = first.values, fit.description, {}
         for column in columns:
-            sure = _SURE_AGAIN if column.name in self._codes else _SURE
+            sure = _SURE_AGAIN if first.logistic and column.name in self._codes else _SURE
             rest = shared_residuals(column, rows, observed - values[0, rows], sure, binary=first.logistic)
             if rest is not None and self._is_plain_aipw:
                 values, coded[column.name] = values + np.nan_to_num(rest), float(np.isnan(rest).mean())
