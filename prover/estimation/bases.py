@@ -22,6 +22,7 @@ _MOST_CROSSED = 14
 _SCORES = np.linspace(-3, 3, 25)
 _KNOTS = (0.1, 0.3, 0.5, 0.7, 0.9)
 _MOST_JUMPS, _MOST_WAVES, _MOST_REPAIRS = 3, 8, 8
+_AGAIN = 0.6  # of the evidence for a first region, once that has shown the model wrong
 _MOST_BINS, _PADDING, _FEWEST_CYCLES = 8192, 8, 2  # of a periodogram
 _HEAP = 0.15  # the share of rows at one end of a range that earns that value its own term
 
@@ -117,7 +118,7 @@ class Basis:
             # Chosen anew each time, since they may only have stood in for a repair.
             extras = self._selected(fit := model(repairs), clusters, treatments)
             fit = model(repairs + extras) if extras else fit
-            if not (found := self._repair(fit, inputs, clusters, treatments)):
+            if not (found := self._repair(fit, inputs, clusters, treatments, _AGAIN if repairs else 1)):
                 break
             repairs += found
         if len(rows) > _SAMPLE and any(each.sides for each in repairs):
@@ -140,7 +141,7 @@ class Basis:
         )
 
     def _repair(
-        self, fit: Glm, inputs: Floats, clusters: Integers | None, treatments: Sequence[str]
+        self, fit: Glm, inputs: Floats, clusters: Integers | None, treatments: Sequence[str], caution: float
     ) -> list[Extra]:
         found: dict[tuple[str, str, bool], Variable] = {}
         for index, each in enumerate(self.features + self.views):  # of a skewed column, the normal score
@@ -154,7 +155,7 @@ class Basis:
         room = _events(fit, clusters) // 4 - len(fit.design)
         for row, residuals in enumerate(fit.residuals if variables and room > 0 else ()):
             if residuals @ residuals > 1e-12 * (fit.target[row] @ fit.target[row]):
-                products, sides = Misfit(fit, row, inputs, variables, clusters).repair(room)
+                products, sides = Misfit(fit, row, inputs, variables, clusters).repair(room, caution)
                 if used := sorted({index for side in sides for term in side for index in term}):
                     return [Extra(tuple(used), sides=sides)]
                 if products:

@@ -51,7 +51,7 @@ class Models:
     ) -> None:
         self.sample, self.cross_fitting = sample, CrossFitting(sample, settings, folds_by)
         self._is_plain_aipw = is_plain_aipw
-        self._codes: set[str] = set()  # columns of too many codes that a treatment depends on
+        self.codes: set[str] = set()  # columns of too many codes that a treatment depends on
         self._bases: dict[tuple[str, ...], tuple[Basis, Floats]] = {}
 
     def fit(
@@ -89,7 +89,7 @@ class Models:
             found = (
                 shared_residuals(each, rows, fit.residuals[0, rows], _SURE, binary=True) for each in columns
             )
-            self._codes |= {each.name for each, rest in zip(columns, found, strict=True) if rest is not None}
+            self.codes |= {each.name for each, rest in zip(columns, found, strict=True) if rest is not None}
         if not default or regression.pooled or sample.clusters is not None:
             return fit
         return self._with_codes(fit, regression.within, columns, observed[0])
@@ -99,7 +99,7 @@ class Models:
         rows, first = self.sample.rows(within), fit.predict(within)
         values, description, coded = first.values, fit.description, {}
         for column in columns:
-            sure = _SURE_AGAIN if first.logistic and column.name in self._codes else _SURE
+            sure = _SURE_AGAIN if first.logistic and column.name in self.codes else _SURE
             rest = shared_residuals(column, rows, observed - values[0, rows], sure, binary=first.logistic)
             if rest is not None and self._is_plain_aipw:
                 values, coded[column.name] = values + np.nan_to_num(rest), float(np.isnan(rest).mean())

@@ -146,14 +146,15 @@ class Estimator:
         return float(prod(means.values())), influence
 
     def _check_codes(self, mean: NestedMean, stages: list[Stage]) -> None:
-        """No propensity model has room for so many. Only the outcome shows well enough that they matter."""
+        """No propensity model has room for so many. The outcome may show them where the treatment does not."""
         defaults = (
             each.regression for stage in stages for each in stage.denominator if each.regression.model is None
         )
         if any(has_many_values(self.sample.columns[name]) for each in defaults for name in each.history):
-            for name in (name for outcome in self._outcomes(mean, stages) for name in outcome.fit.coded):
+            coded = {name for outcome in self._outcomes(mean, stages) for name in outcome.fit.coded}
+            if coded := coded | self.models.codes:
                 raise InputError(
-                    f"the values of {name} act as codes do, and are too many for ipw to adjust for: "
+                    f"the values of {min(coded)} act as codes do, and are too many for ipw to adjust for: "
                     "use the default method, aipw, or group them"
                 )
 

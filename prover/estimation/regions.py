@@ -52,8 +52,8 @@ class Misfit:
         self.axes: list[Monomial] = [each.features for each in variables if len(each.features) == 1]
         self.log_rows = float(np.log(len(scores)))
 
-    def repair(self, room: int) -> tuple[list[Monomial], list[Side]]:
-        """The products, or else the region, whose gain is furthest above chance; or neither."""
+    def repair(self, room: int, caution: float) -> tuple[list[Monomial], list[Side]]:
+        """The products, or else the region, whose gain is furthest above `caution` times chance's."""
         best: tuple[float, list[Monomial], list[Side]] = 0, [], []
         for grid, inflation in self._suspects():
             for block in (block for block in _blocks(grid) if len(block) <= room):
@@ -61,11 +61,12 @@ class Misfit:
                 gain = float(score @ np.linalg.pinv(information, 1e-9, hermitian=True) @ score)
                 if (excess := gain / inflation - chdtri(len(block), 1e-4 / len(self.variables))) > best[0]:
                     best = excess, block, []
-            axes: list[Monomial] = [each.features for each in grid if each.features in self.axes]
             curved = sorted(each.features[0] for each in grid if not each.discrete)
-            for seed in self._seeds(axes, curved) if grid else [self._narrowed([[]], [self._index])]:
+            for seed in self._seeds(grid, curved):
                 gain, sides = self.grown(seed, curved)
-                if (excess := gain / max(inflation, self._inflation(sides)) - self._cost(sides)) > best[0]:
+                if (
+                    excess := gain / max(inflation, self._inflation(sides)) - caution * self._cost(sides)
+                ) > best[0]:
                     best = excess, [], sides
         return best[1:]
 
@@ -114,9 +115,10 @@ class Misfit:
             if test(grid, inflation)[0] < level:
                 yield grid, inflation
 
-    def _seeds(self, axes: list[Monomial], curved: Sequence[int]) -> Iterator[list[Side]]:
-        """The best band at any angle, the best corner, and the best contour of a conic."""
-        directions = [{axis: 1.0} for axis in axes]
+    def _seeds(self, grid: tuple[Variable, ...], curved: Sequence[int]) -> Iterator[list[Side]]:
+        """The best band at any angle, the best corner, and the best contour of a fitted surface."""
+        axes: list[Monomial] = [each.features for each in grid if each.features in self.axes]
+        directions = [{axis: 1.0} for axis in axes] if grid else [self._index]
         if len(axes) == 2:
             turns = np.exp(1j * np.pi * np.delete(np.arange(_ANGLES), [0, _ANGLES // 2]) / _ANGLES)
             directions += [{axes[0]: turn.real, axes[1]: turn.imag} for turn in turns]
@@ -124,8 +126,10 @@ class Misfit:
             halves = [[{axes[0]: k, (): -k * cut}] for cut in cuts for k in (-_STEEPNESS, _STEEPNESS)]
             yield self._narrowed(halves, [{axes[1]: 1.0}])
         yield self._narrowed([[]], directions)
-        if len(curved) > 1:
-            yield self._narrowed([[]], [self._fitted([*axes, *combinations_with_replacement(curved, 2)])])
+        if len(grid) == 2:
+            linear = [(index,) for each in grid for index in each.features]
+            squares = combinations_with_replacement(curved, 2) if len(curved) == 2 else ()
+            yield self._narrowed([[]], [self._fitted([*linear, *squares])])
 
     def _narrowed(self, regions: list[list[Side]], directions: list[Side]) -> list[Side]:
         """The best part of any of these regions that one or two cuts across any of these directions make."""

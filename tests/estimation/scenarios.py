@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
@@ -134,6 +135,64 @@ def kang_schafer(seed, rows=1000):
     }
     x = coin(rng, expit(-a + 0.5 * b - 0.25 * c - 0.1 * d))
     return seen | {"X": x, "Y": 210 + 27.4 * a + 13.7 * (b + c + d) + rng.normal(size=rows)}
+
+
+def body_mass(rng, rows):
+    height = rng.normal(1.7, 0.1, rows)
+    weight = rng.normal(80, 15, rows) + 60 * (height - 1.7)
+    return weight, height, weight / height**2 > 30
+
+
+def near_in_age(rng, rows):
+    a, b = rng.uniform(20, 70, (2, rows))
+    return a, b, abs(a - b) < 5
+
+
+def two_thresholds(rng, rows):
+    age, score = rng.normal(58, 12, rows).round(), rng.random(rows)
+    return age, score, (age > 60) & (score > 0.5)
+
+
+def site_trends(rng, rows):
+    site, time = rng.integers(30, size=rows), rng.uniform(-1, 1, rows)
+    return pd.Categorical(site), time, 0.4 + np.random.default_rng(0).normal(0, 0.7, 30)[site] * time
+
+
+def nights(rng, rows):
+    times = pd.Timestamp("2021-03-05") + pd.to_timedelta(rng.integers(365 * 86_400, size=rows), "s")
+    return times, rng.normal(size=rows), times.hour < 6
+
+
+def paydays(rng, rows):
+    days = pd.Timestamp("2021-03-05") + pd.to_timedelta(rng.integers(1500, size=rows), "D")
+    return days, rng.normal(size=rows), np.isin(days.day, (1, 2, 15, 16))
+
+
+JOINT = {
+    "a cut-off on a ratio": body_mass,
+    "a narrow band": near_in_age,
+    "two thresholds": two_thresholds,
+    "a trend for each site": site_trends,
+    "the hour of a timestamp": nights,
+    "paydays": paydays,
+}
+
+
+def joint(draw, seed, rows=2000, binary=False):
+    """One function of A and B confounds. The effect is 1, or 0 on a binary outcome."""
+    rng = np.random.default_rng(seed)
+    a, b, cause = draw(rng, rows)
+    x = coin(rng, expit(1.8 * cause - 0.9))
+    y = coin(rng, expit(1.8 * cause - 1)) if binary else x + 2 * cause + rng.normal(size=rows)
+    return {"A": a, "B": b, "X": x, "Y": y}
+
+
+def events(seed, rows=3000):
+    """The rate is highest where controls are fewest. The rate ratio is exp(0.3)."""
+    rng = np.random.default_rng(seed)
+    z = rng.normal(size=rows)
+    x = coin(rng, expit(z))
+    return {"Z": z, "X": x, "Y": rng.poisson(np.exp(z + 0.3 * x))}
 
 
 def survey(seed, rows=1000):
@@ -277,6 +336,9 @@ def scenarios():
         "a level with one row": two(rare_level),
         "a dose that is mostly 0": Scenario(BACK_DOOR, EFFECT, mostly_zero, 2.02, {}),
         "Kang and Schafer": Scenario(FOUR_CONFOUNDERS, EFFECT, kang_schafer, 0, {}),
+        **{f"joint, {name}": two(partial(joint, draw), truth=1) for name, draw in JOINT.items()},
+        "joint, binary outcome": two(partial(joint, body_mass, binary=True), truth=0),
+        "rate ratio": Scenario(BACK_DOOR, "E[Y | do(X=1)] / E[Y | do(X=0)]", events, np.exp(0.3), {}),
         **{
             f"{design}, {method}": Scenario(BACK_DOOR, EFFECT, sample, truth, {"method": method, **options})
             for design, sample, truth, options in [

@@ -7,7 +7,18 @@ from scipy.special import expit
 from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
 
 from prover import InputError, estimate
-from tests.estimation.scenarios import BACK_DOOR, EFFECT, coin, schools, sites
+from tests.estimation.scenarios import (
+    BACK_DOOR,
+    EFFECT,
+    JOINT,
+    TWO_CONFOUNDERS,
+    body_mass,
+    coin,
+    curved,
+    joint,
+    schools,
+    sites,
+)
 
 TREES = {
     "propensity": GradientBoostingClassifier(n_estimators=30, max_depth=2),
@@ -78,6 +89,49 @@ def test_many_codes_in_any_order_and_by_any_method():
     data = confounded(site, 0.5 * np.random.default_rng(0).normal(size=2500)[site])
     assert estimate(BACK_DOOR, EFFECT, data).value == pytest.approx(1, abs=0.05)
     assert "act as codes" in " ".join(estimate(BACK_DOOR, EFFECT, data, method="regression").warnings)
+    with pytest.raises(InputError, match="too many for ipw to adjust for: use the default method"):
+        estimate(BACK_DOOR, EFFECT, data, method="ipw")
+
+
+def test_ipw_refuses_codes_that_a_binary_outcome_barely_shows():
+    rng = np.random.default_rng(0)
+    site = rng.integers(700, size=2000)
+    data = confounded(site, 1.8 * (rng.random(700) < 0.4)[site])
+    data["Y"] = coin(rng, expit(data.Y / 3 - 1))
+    with pytest.raises(InputError, match="too many for ipw"):
+        estimate(BACK_DOOR, EFFECT, data, method="ipw")
+
+
+def test_ipw_takes_whole_amounts():
+    income = np.random.default_rng(0).integers(1000, size=5000)
+    result = estimate(BACK_DOOR, EFFECT, confounded(income, income / 500), method="ipw")
+    assert result.value == pytest.approx(1, abs=0.1)
+
+
+@pytest.mark.parametrize("binary", [False, True])
+@pytest.mark.parametrize("name", JOINT)
+def test_covariates_that_confound_together(name, binary):
+    result = estimate(TWO_CONFOUNDERS, EFFECT, joint(JOINT[name], 0, 5000, binary))
+    assert result.value == pytest.approx(0 if binary else 1, abs=0.035 if binary else 0.08)
+
+
+@pytest.mark.parametrize("options", [{}, {"method": "ipw"}, {"method": "regression"}, {"cluster": "home"}])
+def test_a_boundary_is_found_by_any_method_and_the_same_each_time(options):
+    data = joint(body_mass, 1, 12_000) | {"home": np.arange(12_000) // 3}
+    result, again = (estimate(TWO_CONFOUNDERS, EFFECT, data, **options) for _ in range(2))
+    assert "region(A, B)" in str(result)
+    assert result.value == again.value == pytest.approx(1, abs=0.06)
+
+
+def test_times_in_a_file_keep_their_hours(tmp_path):
+    pd.DataFrame(joint(JOINT["the hour of a timestamp"], 0)).to_csv(path := tmp_path / "study.csv")
+    assert "region(hour(A))" in str(estimate(TWO_CONFOUNDERS, EFFECT, path))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_noise_makes_no_region(seed):
+    assert "region" not in str(estimate(TWO_CONFOUNDERS, EFFECT, curved(seed)))
+    assert "region" not in str(estimate(BACK_DOOR, EFFECT, schools(seed), cluster="school"))
 
 
 def test_copies_of_a_row_make_no_code():
