@@ -60,11 +60,10 @@ class Extra(NamedTuple):
 class Basis:
     def __init__(self, columns: Sequence[Column]) -> None:
         self.features: list[Feature] = []
-        self.views: list[Feature] = []  # which only repairs use; they are numbered after the features
+        self.views: list[Feature] = []  # numbered after the features; only `_repair` gives them terms
         for column in columns:
-            for part, values in (
-                column.holding(_thinned(column.cells)).calendar.items() if column.origin else ()
-            ):
+            calendar = column.holding(_thinned(column.cells)).calendar if column.origin else {}
+            for part, values in calendar.items():
                 if scale := values.std():
                     self.views.append(Feature(column.name, values.mean(), scale, part=part))
             if column.discrete:
@@ -107,11 +106,11 @@ class Basis:
             columns = {name: sample.columns[name].take(at) for name in {each.name for each in self.features}}
             inputs = self._inputs(design := self.main_effects(columns, len(at)), columns)
             clusters = None if sample.clusters is None else sample.clusters[at]
-            return (
-                lambda terms: Glm(extended(design, terms, inputs), observed, logistic, weights),
-                inputs,
-                clusters,
-            )
+
+            def model(terms: list[Extra]) -> Glm:
+                return Glm(extended(design, terms, inputs), observed, logistic, weights)
+
+            return model, inputs, clusters
 
         (model, inputs, clusters), repairs = thinned(_SAMPLE), list[Extra]()
         for _ in range(_MOST_REPAIRS):
@@ -122,9 +121,8 @@ class Basis:
                 break
             repairs += found
         if len(rows) > _SAMPLE and any(each.sides for each in repairs):
-            model, inputs, clusters = thinned(
-                _WIDER_SAMPLE
-            )  # the smaller the error, the finer a boundary must be
+            # The smaller the standard error, the finer a boundary must be.
+            model, inputs, clusters = thinned(_WIDER_SAMPLE)
             for at, each in enumerate(repairs):
                 if each.sides:
                     fit = model(extras + repairs[:at] + repairs[at + 1 :])
@@ -134,11 +132,7 @@ class Basis:
         return extras + repairs
 
     def _inputs(self, design: Floats, columns: Mapping[str, Column]) -> Floats:
-        return (
-            np.vstack([design, _evaluated(self.views, columns, design.shape[1])[1:]])
-            if self.views
-            else design
-        )
+        return np.vstack([design, _evaluated(self.views, columns, design.shape[1])[1:]])
 
     def _repair(
         self, fit: Glm, inputs: Floats, clusters: Integers | None, treatments: Sequence[str], caution: float
@@ -147,12 +141,11 @@ class Basis:
         for index, each in enumerate(self.features + self.views):  # of a skewed column, the normal score
             if not each.heap and each.name not in treatments:
                 key = each.name, each.part, (discrete := each.state is not None)
-                found[key] = Variable(
-                    (*(found[key].features if discrete and key in found else ()), index), discrete
-                )
+                before = found[key].features if discrete and key in found else ()
+                found[key] = Variable((*before, index), discrete)
         names = [*dict.fromkeys(self.features[index].name for index in np.argsort(-self._strength(fit)))]
         variables = [found[key] for key in sorted(found, key=lambda key: names.index(key[0]))][:_MOST_CURVED]
-        room = _events(fit, clusters) // 4 - len(fit.design)
+        room = min(_events(fit, clusters) // 4, MAX_MODEL_COLUMNS // 2) - len(fit.design)
         for row, residuals in enumerate(fit.residuals if variables and room > 0 else ()):
             if residuals @ residuals > 1e-12 * (fit.target[row] @ fit.target[row]):
                 products, sides = Misfit(fit, row, inputs, variables, clusters).repair(room, caution)

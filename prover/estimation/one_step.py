@@ -146,11 +146,10 @@ class Estimator:
         return float(prod(means.values())), influence
 
     def _check_codes(self, mean: NestedMean, stages: list[Stage]) -> None:
-        """No propensity model has room for so many. The outcome may show them where the treatment does not."""
-        defaults = (
-            each.regression for stage in stages for each in stage.denominator if each.regression.model is None
-        )
-        if any(has_many_values(self.sample.columns[name]) for each in defaults for name in each.history):
+        """No propensity model has room for so many. They may show in the treatment or in the outcome."""
+        regressions = [each.regression for stage in stages for each in stage.denominator]
+        names = {name for each in regressions if each.model is None for name in each.history}
+        if any(has_many_values(self.sample.columns[name]) for name in names):
             coded = {name for outcome in self._outcomes(mean, stages) for name in outcome.fit.coded}
             if coded := coded | self.models.codes:
                 raise InputError(

@@ -171,8 +171,9 @@ class Misfit:
             if len(sides) < _MOST_SIDES:
                 outside = [[{term: -slope for term, slope in sides[0].items()}]] * (len(sides) == 1)
                 moves.append(self._narrowed([sides, *outside], [{axis: 1.0} for axis in self.axes]))
-            moves += [[*fewer] for fewer in combinations(sides, len(sides) - 1) if fewer]
-            better = max(map(self._refined, moves), key=lambda each: each[0] - 2 * self._cost(each[1]))
+            moves += [[*fewer] for fewer in combinations(sides, len(sides) - 1)]
+            refined = [self._refined(move) for move in moves if move]
+            better = max(refined, key=lambda each: each[0] - 2 * self._cost(each[1]))
             if better[0] - gain <= 2 * (self._cost(better[1]) - self._cost(sides)):
                 break
             gain, sides = better
