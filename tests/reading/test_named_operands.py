@@ -141,6 +141,13 @@ def test_the_words_in_front_of_a_name_are_no_part_of_it(lead, equation, effect):
         "The first term of the ATT is E[Y(1) | D=1] = E[Y | D=1].",
         "The gap between the ATT and the ATE is $ATT - ATE = P(D=0) (ATT - ATU)$",
         "The naive ATE = S.",
+        "The apparent ATE = S.",
+        "S\n= ATT\n+ bias",
+        "ATT\n= S - bias",
+        "- **Controls** - E[Y(0) | D=0] = E[Y | D=0]",
+        "In arm 0 E[Y(0) | D=0] = E[Y | D=0]",
+        "The final form of the ATT is S - bias + E[Y] - E[Y].",
+        "If there is no selection bias, then S = ATT.",
         "With p = P(D=1) this is also bias = S - ATT.",
         "Let R0 = E[Y(0) | D=0].\nLet R1 = E[Y(1) | D=1].\nR1 = E[Y | D=1]",
         "(I) = E[Y(0) | D=0]\n(II) = E[Y(1) | D=1]\nNow (I) = E[Y | D=0]",
@@ -150,6 +157,42 @@ def test_the_words_in_front_of_a_name_are_no_part_of_it(lead, equation, effect):
 )
 def test_a_right_text_with_names(text):
     assert prover.verify(KNOWN + text, GRAPH).status == "valid"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "S = ATT\n    + bias\n    + (1 - P(D=1)) (ATT - ATU)",
+        f"ATE = Q. Here Q := {SIMPLE}.",
+        f"ATE =: τ. So τ = {SIMPLE}.",
+        f"{SIMPLE} = the ATE.",
+        f"{SIMPLE} = average treatment effect",
+        f"__ATE__ = {SIMPLE}",
+        f"The adjusted ATE = {SIMPLE}.",
+        f"This leaves bias = {SIMPLE}.",
+        f"If 0 < P(D=1) < 1, then ATE = {SIMPLE}.",
+        f"If positivity and consistency hold, then ATE = {SIMPLE}.",
+    ],
+)
+def test_a_false_text_with_names(text):
+    assert prover.verify(KNOWN + text, GRAPH).status == "invalid"
+
+
+@given(
+    st.sampled_from([("(I)", "(II)"), ("(a)", "(b)"), ("(1)", "(2)"), ("(*)", "(**)"), ("term1", "term2")]),
+    st.sampled_from(
+        [
+            r"$$P(y | do(x)) = \sum_z \underbrace{P(z | do(x))}_{<1>} \underbrace{P(y | do(x), z)}_{<2>}$$",
+            "Let $<1> = P(z | do(x))$ and $<2> = P(y | do(x), z)$.",
+        ]
+    ),
+    st.sampled_from(["", "Now ", "By the rules of do-calculus "]),
+    st.sampled_from([("P(z)", "valid"), ("P(z | x)", "invalid")]),
+)
+def test_a_label_names_its_term(labels, definitions, lead, case):
+    text = f"{definitions}\n\n{lead}$<1> = {case[0]}$.\n\n$$<2> = P(y | x, z)$$"
+    report = prover.verify(text.replace("<1>", labels[0]).replace("<2>", labels[1]), "Z -> X -> Y; Z -> Y")
+    assert [step.verdict for step in report.steps[-2:]] == [case[1], "valid"]
 
 
 def test_typst_quotes_its_names():

@@ -67,7 +67,7 @@ def test_a_right_side(status, side):
         ("invalid", r"$$P(y | x) = P(x, y) / P(x) \tag{1}$$ $$<L> = <R> \tag{2}$$ $$(1) = <R>$$"),
         ("valid", r"\[<L> = <R> \label{a}\] \[P(z | do(x)) = P(z)\] \[\eqref{a} = <L>\]"),
         ("unreadable", r"\[<L> = <R>\] \[(\ref{a}) = <R>\]"),
-        ("unreadable", r"\[<L> = <S> \underbrace{P(z)}_{(a)}\] \[(a) = <R>\]"),
+        ("invalid", r"\[<L> = <S> \underbrace{P(z)}_{(a)}\] \[(a) = <R>\]"),
         ("valid", "<L>\n(1) = <R>\n(2) = <L>"),
         ("unreadable", r"We get $<L> = <R>$ $P(x | z)$ as required."),
         ("valid", r"$$<L> = <S> P(z | do(x))$$ By rule 3, $$P(z | do(x)) = P(z),$$ and so $$= <R>$$"),

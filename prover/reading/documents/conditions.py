@@ -19,6 +19,7 @@ from prover.verification.derivation import equation_of
 from prover.verification.graph_claims import GraphClaim, Readings
 
 _IF = r"(?is)^.*?\b(?:if|whenever|provided)\b"
+_ALWAYS = r"(?:(?:positivity|overlap|consistency|SUTVA|\S+ is binary|holds?|and)[ ,]*)+"
 _THEN = r"(?:(?!\band\b)[^.\n]){0,40}\s*\$*"  # from a supposed equation to what follows from it
 
 
@@ -54,9 +55,18 @@ def role_under(account: Account, link: Link, *read: Expression | InputError) -> 
 def _is_met(account: Account, condition: str, formula: Formula, effect: Expression) -> bool | None:
     """None unless all of it is understood."""
     symbols, supposed = account.symbols, account.supposed
-    if supposed and supposed.right and re.fullmatch(_THEN, account.text[supposed.right.end : formula.start]):
+    if (
+        supposed
+        and supposed.right
+        and ":=" not in condition
+        and re.fullmatch(_THEN, account.text[supposed.right.end : formula.start])
+    ):
+        if account.tokens[supposed.sign].type == "RELATION":  # positivity, or else anything
+            return bool(re.search(r"0 ?<|> ?0", plain(condition))) or None
         return account.holds(sides) if (sides := account.sides(supposed.left, supposed.right)) else None
     words = re.sub(rf"{_IF}|\bthen\b.*", "", plain(condition))
+    if re.fullmatch(_ALWAYS, words.strip(" ,")) or ":=" in words:
+        return True
     said = Clauses(account.page.names, words, GraphClaim(account.span(formula), is_reason=False))
     adds_conditions = said.given | said.into | said.out_of
     is_plain = said.understood and not (said.qualified or said.passed_over or adds_conditions)

@@ -1,6 +1,7 @@
 """The names that a text gives to quantities, found before anything in it is taken for prose."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
@@ -18,12 +19,18 @@ from prover.reading.documents.page import (
     name_of,
 )
 from prover.reading.notation.spellings import CLOSERS
-from prover.reading.notation.tokens import BLANKS
+from prover.reading.notation.tokens import BLANKS, Token, shown
 
 REACH = 1000  # characters from a use to its "where B = ..."
 _WORDS = frozenset(["WORD", "TEXT", "END_TEXT"])
 IN_NAMES = _WORDS | {"NAME", "FAULT"}
 _LONGEST_NAME = 6  # tokens
+# Some can be nothing but a name, where they stand alone in front of a sign.
+_LABEL = (
+    r"(?=[(TtFf])((?P<alone>(?<![\w}])\([IV]+\)|\b(?:[Tt]erm|[Ff]actor)[ ~]\d\b)"
+    r"|(?<![\w)\]}])\((?:\w{1,3}|\*+)\))"
+    r"(?P<sign>[ }$&]*:?=)?"
+)
 
 
 class Piece(NamedTuple):
@@ -44,6 +51,7 @@ class DefinedNames:
         self.defined |= dict.fromkeys(self.effects, 0)
         for label, (_, end) in sorted(page.braced.items()):
             self._define(page.text[slice(*label)].replace("=:", ""), end)
+        page.merge(dict(self._labels()))
         for index, token in enumerate(self.tokens):
             is_verb = token.type == "WORD" and token.value.text in ("denote", "be")
             if is_verb and self.has_quantity(index, 1):
@@ -86,6 +94,32 @@ class DefinedNames:
             yield piece
             index, is_open = piece.last + 1 if step > 0 else piece.first - 1, kind in OPERATORS or deeper > 0
 
+    def _labels(self) -> Iterator[tuple[tuple[int, int], Token]]:
+        """One token for each (I), (a) or Term 1 that names a quantity, and is no tag or item."""
+        page, tokens, named = self.page, self.tokens, set(self.defined)
+        labels = list(page.find(_LABEL))
+        for found in (found for found in labels if found["sign"]):
+            is_told = re.search(r"(?i)\b(?:let|where|define)\b", stance.lead(page.text, found.start()))
+            named |= {name_of(found[1])} if is_told or found["alone"] else set()
+        for found in (found for found in labels if name_of(found[1]) in named):
+            first = bisect_right(tokens, found.start(1), key=lambda token: token.end)
+            end = bisect_left(tokens, found.end(1), key=lambda token: token.start)
+            if (tokens[first].start, tokens[end - 1].end) != found.span(1) or end - first < 2:
+                continue
+            is_item = page.begins_row(first) and tokens[page.next(end - 1)].type in STRONG
+            if found["sign"] or (found["alone"] and not is_item and self._is_in_formula(first, end - 1)):
+                message = f"{shown(found[1])} is no probability, and is not defined"
+                yield (first, end - 1), Token("FAULT", *found.span(1), message)
+
+    def _is_in_formula(self, first: int, last: int) -> bool:
+        before, after = self.tokens[first - 1].type, self.tokens[last + 1].type
+        follows_one = re.search(r"\([IV]+\)$", self.page.written(first - 3, first - 1))
+        return (
+            bool(follows_one)
+            or before in OPERATORS | {"SUM", "EQUALS"}
+            or after in OPERATORS | {"PARENTHESIS", "EQUALS"}
+        )
+
     def _phrases(self, index: int, step: int) -> list[Piece]:
         """What could be a name, the shortest first."""
         tokens, near = self.tokens, range(index, index + step * _LONGEST_NAME, step)
@@ -104,8 +138,6 @@ class DefinedNames:
 
     def _define_left(self, sign: int) -> None:
         page, tokens, last = self.page, self.tokens, self.page.previous(sign, BLANKS)
-        if re.fullmatch(r"\([IV]+\)", numeral := page.written(last - 2, last)) and page.begins_row(last - 2):
-            self._define(numeral, tokens[sign].start)
         if not (tokens[last].type in IN_NAMES and self.has_quantity(sign, 1)):
             return
         first = page.phrase(last)
@@ -117,6 +149,13 @@ class DefinedNames:
 
     def _define_right(self, sign: int) -> None:
         tokens, first = self.tokens, self.page.next(sign, BLANKS)
+        for last in range(first, first + 2):  # A = the true ATE
+            if self.page.written(last, last) not in ("the", "true", "our", "causal"):
+                break
+            if any(name_of(self.page.written(*p[:2])) in self.effects for p in self._phrases(last + 1, 1)):
+                for token in tokens[first : last + 1]:
+                    token.type = "GAP"
+                return
         is_alone = tokens[first].type in IN_NAMES and tokens[first + 1].type not in FORMULA | IN_NAMES
         if is_alone and self.has_quantity(sign, -1):
             self._define(self.page.written(first, first), tokens[sign].start)

@@ -165,8 +165,8 @@ class Definitions(dict[str, Formula]):
             return ""
         pairs = zip(defined.scripts + defined.arguments, use.scripts + use.arguments, strict=True)
         values = {parameter: value for parameter, value in pairs if parameter != value}
-        if not values:
-            return body
+        if not (values and defined.letter):
+            return "" if values else body
         if not all(re.fullmatch("[a-z]" if p in defined.scripts else "[a-zA-Z]", p) for p in values):
             return ""
         body = re.sub(r"\\(?:math(?:bf|it)|bm|boldsymbol)\s*\{(\w)\}", r" \1", body)

@@ -22,7 +22,7 @@ from prover.reading.notation.tokens import BLANKS
 _NUMBERED = words(
     """rule règle regle regel regla step eq eqn equation line lemma theorem corollary proposition definition
     assumption axiom property problem exercise question part case model example attempt answer figure
-    section claim graph formula table"""
+    section claim graph formula table arm group stratum level"""
 )
 _TAKE_A_VALUE = words("over on of for out given in all any each every some fixed")
 
@@ -139,6 +139,14 @@ def _stretches(page: Page) -> list[Formula]:
 def _start(page: Page, first: int) -> int:
     """In "by rule 2 P(y | x) = ..." the formula does not start at the 2. In "so 1 - P(x)" it has the 1."""
     tokens, kind = page.tokens, page.tokens[first].type
+    is_headed = tokens[first - 1].value == "edge" and tokens[first - 2].type == "WORD"  # **Controls** - A = B
+    if (
+        is_headed
+        and kind == "SIGN"
+        and tokens[first].value < 0
+        and tokens[first].end < tokens[first + 1].start
+    ):
+        return first + 1
     if tokens[first - 1].type != "WORD" or not (
         kind == "NUMBER" or (kind, page.mode(first)) == ("NAME", "text")
     ):

@@ -57,7 +57,10 @@ class Glossary:
             named = [form.replace("#", each) for form in (r"\b(?P<name>#)\b", _SCRIPTED) for each in present]
             if lexer.has("verage "):
                 named += [rf"{_GREEK}{_IS}{long}(?=[.,;]| and )", rf"{long}{_THEN}{_GREEK}(?!\(|[_^])"]
-                named += [rf"(?P<name>{long})(?= (?:is|equals)\b)"] * (long == _AVERAGE)
+                named += [
+                    rf"(?P<name>{long})(?= (?:is\b|equals|=))",
+                    rf"= (?:the )?(?P<name>{long})(?! ?\w)",
+                ] * (long == _AVERAGE)
             for found in filter(None, (next(lexer.find(pattern), None) for pattern in named)):
                 if not self._names.knows(found["name"].lstrip("\\")):
                     self.effects[name_of(found["name"])] = formula, found.start()

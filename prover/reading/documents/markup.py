@@ -60,6 +60,7 @@ def _terminal_and_markdown(page: Rewritten) -> None:
     page.sub(r"P(?<![^\n*_]P)roof[*_]*\.(?=[*_]* \w)|\\begin\{proof\}(?= \w)", "Proof:")
     page.sub(r"(?m) (?<=\. ) *(?:[∎□■]|\\qed)$", "")
     page.sub(r"\*(?<![^\n]\*)(\(?[a-z\d]{1,3}\))\*", r"\1")  # the label of a part
+    page.sub(r"(?:_(?<![\w\\}]_)_?|\*{3})([A-Z]{2,5})(?:_{1,2}|\*{3})(?!\w)", r"\1")  # the ATE, with emphasis
     page.sub(r"([*_])(?<![\w)\]*\\].)(P\([^*\n]{1,500}\))\1(?![\w(*]| ?P\()", r"\2")
     page.sub(r"\*(?<!\S\*)([^\W\d_]{2}[^*\n]{0,300}[.?:])\*(?!\S)", r"\1")  # a sentence in italics
     page.sub(r"\*(?<!\S\*)([^\W\d_]{2}[\w .,:'-]{0,200})(?<! )\*(?!\*)", r"\1")
@@ -165,7 +166,7 @@ def _typst(page: Rewritten) -> None:
     in_formulas(rf"#[hv]{_BRACKETED}", " quad ")
     in_formulas(rf"#(?:text|highlight)(?:{_BRACKETED})?\[([^][$]*)\]", r'"\1"')
     in_formulas(r'(?<==[_^])("[^"]*")', r"{\1}")
-    in_formulas(r'upright\(("[^"]*")\)', r" \1 ")
+    in_formulas(r'(?:upright|bold|italic)\(("[^"]*")\)', r" \1 ")
     in_formulas(rf"(?<==[_^])\(((?:[^()]|{_BRACKETED})*)\)", r"{\1}")
     in_formulas(
         rf"\bunderbrace\(((?:[^(),]|{_BRACKETED})+),((?:[^()]|{_BRACKETED})*)\)", r"\\underbrace{\1}_{\2}"

@@ -53,8 +53,9 @@ def _equate(names: DefinedNames, verb: int) -> None:
 def _is_summand(names: DefinedNames, bullet: int) -> bool:
     """As is an indented `+ bias` under a side, unlike a list that explains the names."""
     page, sign, pieces = names.page, names.page.written(bullet, bullet), list(names.side(bullet, 1))
-    is_under = page.rows[page.previous(bullet, BLANKS)] == page.rows[bullet] - 1 and page.column(bullet)
-    if not (sign in "+-" and is_under and pieces and pieces[0].is_name):
+    is_under = page.rows[page.previous(bullet, BLANKS)] == page.rows[bullet] - 1
+    is_signed = sign == "+" or (sign == "-" and page.column(bullet))
+    if not (is_signed and is_under and any(piece.is_name for piece in pieces)):
         return False
     last, after = (page.tokens[pieces[-1].last + offset].type for offset in (0, 1))
     ends = after in BLANKS or (sign == "+" and (last in CLOSERS or after == "STOP"))
@@ -102,15 +103,14 @@ def _is_used(names: DefinedNames, piece: Piece, sign: int, *, has_term: bool) ->
 
 
 def _is_label(page: Page, piece: Piece) -> bool:
-    """As in `A - B (ATT)`, in `(I) A = B`, and in the `(I) = A` that defines it."""
+    """As in `A - B (ATT)` and `(I) A = B`."""
     tokens, opener, closer = page.tokens, page.previous(piece.first), page.next(piece.last)
     if tokens[opener].type not in CLOSERS.keys() - {"BRACE"} or tokens[closer].type not in ENDINGS:
         return False
     before, after = tokens[page.previous(opener)].type, tokens[page.next(closer)].type
     if page.begins_row(opener):
-        is_new = page.defined.get(page.written(*piece[:2]), 0) > tokens[piece.last].end
-        return after in STRONG or (after == "EQUALS" and is_new)
-    return before in STRONG | ENDINGS | IN_NAMES and (before, after) != ("WORD", "EQUALS")
+        return after in STRONG
+    return before in STRONG | ENDINGS | IN_NAMES
 
 
 def _trimmed(page: Page, side: list[Piece], step: int) -> list[Piece]:
@@ -120,7 +120,12 @@ def _trimmed(page: Page, side: list[Piece], step: int) -> list[Piece]:
     tokens, (inner, outer) = page.tokens, side[-2:]
     beyond = outer.last + 1 if step > 0 else outer.first - 1
     word, kind = page.written(beyond, beyond), tokens[inner.first].type
-    if tokens[beyond].type != "WORD" or word.lower() in (LINKING_WORDS | NO_FACTORS) - {"the"}:
+    if tokens[beyond].type != "WORD" or word.lower() in (LINKING_WORDS | NO_FACTORS) - {
+        "the",
+        "is",
+        "are",
+        "has",
+    }:
         return side
     if not outer.is_name:  # Step 2 Q = A
         is_number = step < 0 and tokens[outer.first].type == "NUMBER"

@@ -47,11 +47,12 @@ _NO_FORMULA = re.compile(r"\\(?:begin|end)\s*\{\w*(?:cases|matrix)|#[a-z]")  # t
 ROW_ENDS = ("NEWLINE", "BREAK")
 _WIDEST_MARGIN = 200  # tokens in front of the first thing on a row
 _BEFORE_A_NAME = LINKING_WORDS - {"of", "on"} | words("define put write writing setting defining")
-_SYMBOL = r"(?:[A-Z]+\d?|[^\W\d]\d?|\\[a-zA-Z]+)(?:[_(].*)?"
+_SYMBOL = r"(?:[A-Z]+\d?|[^\W\d]\d?|\\[a-zA-Z]+)(?:[_(].*)?|\(.{1,3}\)"
 # Each makes another quantity of the name behind it.
 _QUALIFIES = (
-    r"o[fn]|(?:un)?(?:conditional|adjusted|weighted)|local|estimated|observed|sample|na[iï]ve|crude|biased"
+    r"o[fn]|(?:un)?(?:conditional|weighted)|unadjusted|local|estimated|observed|sample|na[iï]ve|crude|biased"
 )
+_SAME = "our|true|causal|overall|adjusted|effect|(?:un)?treated|resulting|leaves|makes|shows|means"
 _NO_NAME = re.compile(
     r"\\(?:text[a-z]*|math[a-z]+|operatorname|rm|bm|boldsymbol|alert|boxed|left|right|[bB]igg?[lr]?|[,;! ])"
     r'|[\s{}$*&`"]'
@@ -60,7 +61,7 @@ _NO_NAME = re.compile(
 
 def name_of(written: str) -> str:
     """The same for ATE and \\text{ATE}, and for II and (II)."""
-    name = _NO_NAME.sub("", written)
+    name = written if re.fullmatch(r"\(\*+\)", written) else _NO_NAME.sub("", written)
     return name[1:-1] if name[:1] == "(" and re.fullmatch(r"\([A-Z]+\)", name) else name
 
 
@@ -158,12 +159,18 @@ class Page:
         for start in range(first + 1, last + 1):
             name, word = name_of(self.written(start, last)), self.tokens[start - 1]
             is_symbol = start == last and re.fullmatch(_SYMBOL, name) and not self.knows(name[0])
+            said = self.text[word.start : word.end].lower()
             is_known = self.defined.get(name, word.end) < word.end
             is_apart = word.end < self.tokens[start].start and word.type in ("WORD", "NUMBER")
-            if is_apart and (is_symbol or (is_known and (is_led or not name.islower()))):
-                return (
-                    first if re.fullmatch(_QUALIFIES, self.written(start - 1, start - 1).lower()) else start
+            if is_apart and (
+                is_symbol
+                or (is_known and (is_led or re.fullmatch(_SAME, said) or not re.fullmatch("[a-z]+", name)))
+            ):
+                # Any adjective may make another quantity of the ATE.
+                is_other = (
+                    self.defined.get(name) == 0 and lead.startswith("the ") and not re.fullmatch(_SAME, said)
                 )
+                return first if is_other or re.fullmatch(_QUALIFIES, said) else start
         return first
 
     def merge(self, spans: Mapping[tuple[int, int], Token]) -> None:

@@ -193,6 +193,8 @@ def _is_operand(page: Page, first: int, last: int) -> bool:
 
 
 def _is_tag(page: Page, first: int, last: int) -> bool:
+    if page.begins_row(first) and re.fullmatch(r"\([IV]+\)", page.written(first, last)):
+        return page.tokens[page.next(last)].type in STRONG
     is_apart = page.tokens[first - 1].type == "GAP" and page.tokens[last + 1].type in ROW_ENDS
     if is_apart and re.fullmatch(r"\([A-Z]\)", page.written(first, last)):
         return page.tokens[first - 2].type in STRONG | ENDINGS

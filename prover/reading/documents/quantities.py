@@ -43,8 +43,10 @@ class Quantities:
         if not first and self._claims_effect(link, formula, lead):
             return
         defines = _DEFINES.match(self.page.written(link.sign, link.sign)) or stance.defines(lead)
-        defines = defines and not (first and "where" in lead and formula.start - first.end < 200)
-        is_passing = _PASSING_NAMES.search(name) or stance.is_of_an_arm(lead)
+        defines = defines and not (first and self._is_explained(first, formula, lead))
+        is_passing = (
+            _PASSING_NAMES.search(name) and not self._is_same_part(name, first, formula)
+        ) or stance.is_of_an_arm(lead)
         if not (defines or is_passing) or (first and self._is_chained(first, link)):
             earlier = account.read(first) if first else self._instance(name, link.sign)
             earlier = None if isinstance(earlier, InputError) and not first else earlier
@@ -67,9 +69,26 @@ class Quantities:
             account.give(link, "definition", note * account.links.sides.is_probability(formula))
             if formula.strong and isinstance(error := account.read(formula), InputError):
                 account.leave(account.span(formula), f"this definition cannot be read: {error.message}")
+            effect = next((each for each in account.links.glossary.effects if name[1:].endswith(each)), "")
+            if effect and name[0].isalpha() and name[:3].islower() and not (defines or stance.is_naive(lead)):
+                account.leave(account.span(formula), f"this is read as another quantity than {shown(effect)}")
             sides = None if defines else account.sides(first, formula)
             if sides and sides[0] != sides[1] and free(sides[0]) == free(sides[1]):
                 account.leave(account.span(formula), f"this is not checked against the earlier {shown(name)}")
+
+    def _is_explained(self, first: Formula, again: Formula, lead: str) -> bool:
+        """As in "A = Q, where Q := B", which says that A is B."""
+        is_in_front = self.tokens[self.page.next(first.last)].type == "EQUALS" and not follows_sign(
+            self.page, first
+        )
+        return again.start - first.end < 200 and ("where" in lead or is_in_front)
+
+    def _is_same_part(self, name: str, first: Formula | None, again: Formula) -> bool:
+        """Whether a numbered one, such as `term 1`, still has the outcomes that it had."""
+        sides = self.account.sides(first, again)
+        return name[-1].isdigit() and (
+            not sides or self.account.outcomes(sides[0]) == self.account.outcomes(sides[1])
+        )
 
     def _is_chained(self, first: Formula, link: Link) -> bool:
         """Whether the name stands between two formulas, as in A = RHS = B."""

@@ -16,7 +16,6 @@ _RIGHT_SIDE = re.compile(
     r"(?P<operator>)(?:[Rr]ight.hand side|RHS) of (?:\w+\.?[ ~])?"
     r"(?:(?:\(?\\(?:eq)?ref\{|@)(?P<label>[\w:-]+)\}?\)?|\((?P<tag>\w{1,4})\))"
 )
-_REACH = 2000  # characters, back to a brace
 
 
 class References:
@@ -37,10 +36,7 @@ class References:
             r"(?i)\b(?:by|using|of|in|from|rule)[ }~]*$", page.text[max(0, found.start() - 9) : found.start()]
         ):
             return None
-        if found["label"] or self._given(found):
-            return found
-        on_a_brace = re.compile(rf"\}}[_^]\{{(?:\\text\{{)?\({re.escape(found['tag'])}\)")
-        return found if on_a_brace.search(page.text, max(0, start - _REACH), found.start()) else None
+        return found if found["label"] or self._given(found) else None
 
     def subject(self, formula: Formula) -> Formula | None:
         """The side that is said to equal it, in "the right-hand side of (1) equals B"."""

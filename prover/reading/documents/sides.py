@@ -78,6 +78,9 @@ class Sides:
                 # "Consider P(y | do(x))" may open a chain; "Apply rule 2 to P(z | do(x))" interrupts one.
                 fresh = carried is None or self._is_query(formula, carried)
                 return (formula if fresh else carried), ""
+            heading = page.written(first := page.phrase(before), before)
+            if page.begins_row(first) and page.defined.get(name_of(heading), end := tokens[before].end) < end:
+                return None, heading
             word = tokens[page.previous(before + 1, frozenset(["END_TEXT"]))]
             return carried, word.value.text if word.type == "WORD" and carried is None else ""
         if formula and (formula.strong or tokens[formula.first - 1].type not in PROSE):

@@ -54,7 +54,8 @@ _FLATLY_DENIED = (
 _ASKS = r"(?i)(?:\w+[.:)] |[\w ]+, )?(?:is|does|do|can|could|would)(?:n?'t)?\b"
 _CONDITION = (
     r"\b(?:if|whenever|provided|as long as|si)\b(?! we\b)(?:(?!\. |then\b).){0,150}?"
-    rf"(?:{INDEPENDENT}|\\ind|separat|independen|satisfies|blocks|admissible|path|confound)"
+    rf"(?:{INDEPENDENT}|\\ind|separat|independen|satisfies|blocks|admissible|path|confound"
+    r"|no \w* ?bias|bias is)"
 )
 # The last kind of assumption is one that no graph can say.
 _SUPPOSES = (
@@ -394,7 +395,8 @@ def is_object(before: str) -> bool:
     """Whether the name behind these words is not the subject, as in "the first term of the ATT is"."""
     found = re.search(r"(?i)(\w+) (?:of|for|on|in|between \S+(?: \S+)? and)(?: the| an?)?$", before[-80:])
     return bool(found) and not re.search(
-        r"(?:value|formula|expression|estimand|result) \w+(?: the)?$", before
+        r"(?:value|size|form|formula|expression|representation|definition|estimand|result) \w+(?: the)?$",
+        before,
     )
 
 

@@ -103,7 +103,7 @@ _PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
 
 class JustificationReader:
     def __init__(self, symbols: Symbols, text: str = "") -> None:
-        self._has_risks = bool(re.search(r"R(?<!\wR)_?0 ?=", text))  # beside R0, R1 is no rule
+        self._has_risks = bool(re.search(r"R(?<!\wR)_?0 ?=|[Ll]et \$?R_?\d ?=", text))  # then R1 is no rule
         self._symbols, self._names = symbols, Names(symbols.graph)
         self._known: dict[str, Justification] = {}
 

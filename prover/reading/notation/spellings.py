@@ -50,7 +50,7 @@ KINDS = dict.fromkeys(ACCENTS, "ACCENT") | kinds(
     IN=r"\in ∈",
     DRAWN=r"\sim ∼",
     UNION=r"\cup ∪",
-    EQUALS=r"= == := ≔ \coloneqq \equiv ≡ \triangleq ≜ ≝ \doteq ≟ =? ?=",
+    EQUALS=r"= == := =: ≔ \coloneqq \equiv ≡ \triangleq ≜ ≝ \doteq ≟ =? ?=",
     ARROW=r"""-> --> => ==> <=> → ⇒ ⟹ ⟶ ⇔ ⟺ ↦ ↓ ⇓ \to \rightarrow \longrightarrow \Rightarrow \Longrightarrow
         \implies \iff \Leftrightarrow \Longleftrightarrow \mapsto \leadsto \rightsquigarrow
         \downarrow \Downarrow""",
@@ -114,7 +114,7 @@ LEXEME = re.compile(
     rf"|(?P<PRIME>(?:\^\s*)?(?:{PRIME})|\^\{{\s*(?:(?:{PRIME})\s*)+\}})"
     rf"|(?P<STAR>\^(?:{_STAR}|\{{\s*{_STAR}\s*\}}))"
     r"|(?P<NEWLINE>\n(?:[^\S\n]*\n)*(?:[^\S\n]*(?:>[^\S\n])+)?)"
-    r"|(?P<SYMBOL>\\[a-zA-Z]+|\\.|<?[-=]{1,2}>|=/=|[:=!<>?]=|=\?(?=\s*[^\s$])|<-|--|//|\$\$|\.\.\."
+    r"|(?P<SYMBOL>\\[a-zA-Z]+|\\.|<?[-=]{1,2}>|=/=|[:=!<>?]=|=:|=\?(?=\s*[^\s$])|<-|--|//|\$\$|\.\.\."
     rf"|{_BARS}|.))",
     re.DOTALL,
 )
