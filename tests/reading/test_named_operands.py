@@ -17,7 +17,16 @@ EFFECTS = {
     "E[Y(1)] - E[Y(0)]": "invalid",
 }
 TYPED = ["B", "SB", "Bias", "bias", "b", "β", "B_0", "selection bias", "sel_bias"]
-TYPESET = ["B", "SB", r"\beta", r"\text{SB}", r"\text{Selection bias}", r"\mathrm{bias}", r"\Delta_{sel}"]
+TYPESET = [
+    "B",
+    r"\text{B}",
+    "SB",
+    r"\beta",
+    r"\text{SB}",
+    r"\text{Selection bias}",
+    r"\mathrm{bias}",
+    r"\Delta_{sel}",
+]
 EQUATIONS = [
     "{simple} = {effect} + {name}",
     "{simple} = {name} + {effect}",
@@ -167,6 +176,7 @@ def test_a_right_text_with_names(text):
         f"ATE =: τ. So τ = {SIMPLE}.",
         f"{SIMPLE} = the ATE.",
         f"{SIMPLE} = average treatment effect",
+        "ATT bias = S - bias",
         f"__ATE__ = {SIMPLE}",
         f"The adjusted ATE = {SIMPLE}.",
         f"This leaves bias = {SIMPLE}.",

@@ -142,7 +142,12 @@ class DefinedNames:
             return
         first = page.phrase(last)
         is_reason = page.rows[last] != page.rows[sign] and not page.begins_row(first)  # of the row above
-        if not is_reason and all(token.type in _WORDS for token in tokens[first:last]):
+        symbols = [
+            i
+            for i in range(first, last + 1)
+            if tokens[i].type not in _WORDS or page.written(i, i) in self.defined
+        ]
+        if not (is_reason or symbols[1:]):
             self._define(written := page.written(first, last), tokens[sign].start)
             if "(" in written and "where" in stance.lead(page.text, tokens[first].start):
                 self._behind_where[family_of(name_of(written))] = name_of(written), tokens[sign].start

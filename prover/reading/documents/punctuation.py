@@ -34,7 +34,7 @@ _APPLIED = words("log ln exp sqrt logit expit")
 _FUNCTIONS = _APPLIED | words("odds max min argmax lim prod int sum var cov")
 _NEED_AN_OPERAND = frozenset(["FRACTION", "SUM", "TIMES", "SLASH"])
 _CONTENT = dict.fromkeys(STRONG, "strong") | dict.fromkeys([*PROSE, *SIGNS], "prose") | {"EQUALS": "sign"}
-_PHRASE = frozenset(["WORD", "TEXT", "END_TEXT"])
+_SET_AS_TEXT = "TEXT", "END_TEXT"
 _OPERANDS = STRONG | {*CLOSERS, "FRACTION"}
 _BEFORE_AN_ITEM = (*ROW_ENDS, "BULLET")
 _IN_LISTS = frozenset(["BAR", "SIGN", "TIMES", "NUMBER", "NAME", "RELATION", "GAP"])
@@ -214,9 +214,16 @@ def _is_tag(page: Page, first: int, last: int) -> bool:
 def _mark_stray_words(page: Page) -> None:
     """Words that stand where only an operand or an operator could are part of the formula."""
     tokens = page.tokens
-    for worded, run in groupby(range(len(tokens)), lambda index: tokens[index].type in _PHRASE):
+
+    def is_word(index: int) -> bool:
+        kind = tokens[index].type
+        return kind == "WORD" or (
+            kind == "NAME" and (tokens[index - 1].type, tokens[index + 1].type) == _SET_AS_TEXT
+        )
+
+    for worded, run in groupby(range(len(tokens)), lambda i: tokens[i].type in _SET_AS_TEXT or is_word(i)):
         indices = list(run) if worded else []
-        said = [tokens[index].value.text for index in indices if tokens[index].type == "WORD"]
+        said = [tokens[index].value.text for index in indices if is_word(index)]
         if said and _is_stray(page, indices[0], indices[-1], said):
             is_times = said in (["times"], ["dot"], ["cdot"], ["multiplied", "by"])
             message = f"{shown(page.written(indices[0], indices[-1]))} has no meaning in a formula"
