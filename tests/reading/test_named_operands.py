@@ -88,6 +88,11 @@ def test_a_later_claim_about_an_effect_is_not_its_definition():
     assert [step.verdict for step in report.steps] == ["valid", "invalid"]
 
 
+def test_a_function_that_words_define_may_be_an_operand():
+    text = "Consider the propensity score $e(x)$. Then $1 - e(x) = P(T=1 | x)$."
+    assert prover.verify(text, "X -> T -> Y; X -> Y; T [exposure]").status == "invalid"
+
+
 def test_a_regression_is_no_step():
     text = r"Let $\tau = E[Y(1)] - E[Y(0)]$, so $\tau = ATE$. We fit $$Y_i = \alpha + \tau D_i + \epsilon_i$$"
     assert prover.verify(text, GRAPH).status == "valid"

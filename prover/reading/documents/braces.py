@@ -51,7 +51,9 @@ def check_braces(account: Account) -> list[Occurrence]:
         if not (said and (said["sign"] or is_formula or _SAYS_A_VALUE.search(text[slice(*label)]))):
             continue
         is_claim = said["sign"] or is_formula
-        claim = equation_of(_held(account, part), _read(account, said["side"], part[0])) if is_claim else None
+        claim = (
+            equation_of(_held(account, part), account.read_at(said["side"], part[0])) if is_claim else None
+        )
         if finding := _judged(account, claim, part, plain(said["words"] or ""), span):
             account.findings.append(finding)
             found += [Occurrence("side", span)] * bool(is_formula)
@@ -79,7 +81,7 @@ def _check_name(account: Account, label: Stretch, part: Stretch) -> None:
         return
     held, span = _held(account, part), account.source.span(*label)
     meanings = [] if isinstance(held, InputError) else account.usual_meanings(name, part[0], held)
-    sides = equation_of(held, meanings[0] if meanings else _read(account, written, part[0]))
+    sides = equation_of(held, meanings[0] if meanings else account.read_at(written, part[0]))
     finding = sides and probabilities(sides[1]) and _judged(account, sides, part, "", span)
     if finding and finding.verdict == "invalid":
         account.doubt(span, f"if its label is meant as usual, {finding.message}")
@@ -101,10 +103,4 @@ def _judged(
 
 
 def _held(account: Account, part: Stretch) -> Expression | InputError:
-    return _read(account, account.text[slice(*part)].strip(" \n+"), part[0])
-
-
-def _read(account: Account, text: str, place: int) -> Expression | InputError:
-    read = account.read_at(text, place)
-    is_read = not isinstance(read, InputError)
-    return read if is_read else account.read_at(account.definitions.expanded(text, place), place)
+    return account.read_at(account.text[slice(*part)].strip(" \n+"), part[0])

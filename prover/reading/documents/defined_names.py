@@ -49,6 +49,9 @@ class DefinedNames:
         self._behind_where: dict[str, tuple[str, int]] = {}  # by family: a function, and its place
         self.effects = glossary.effects
         self.defined |= dict.fromkeys(self.effects, 0)
+        for name, formula, place in glossary.meanings:
+            if formula.startswith("P("):  # unlike a unit's effect, which is a random variable
+                self._define(name, place)
         for label, (_, end) in sorted(page.braced.items()):
             self._define(page.text[slice(*label)].replace("=:", ""), end)
         page.merge(dict(self._labels()))

@@ -26,7 +26,7 @@ from prover.reading.documents.random_variables import check_means, means_of
 from prover.reading.documents.ranges import listed_states, stated_ranges
 from prover.reading.documents.rewritten import Rewritten
 from prover.reading.documents.roles import Roles
-from prover.reading.documents.run_ons import passed_over, runs_on, starts_earlier
+from prover.reading.documents.run_ons import runs_on, starts_earlier
 from prover.reading.documents.source import Source
 from prover.reading.documents.unsigned import Unsigned
 from prover.reading.documents.written import Note, Occurrence, WrittenChain, WrittenDerivation
@@ -236,7 +236,10 @@ class _Reading:
 
     def _read_at(self, text: str, place: int) -> Expression | InputError:
         """What is no side, but stands for something at a place in the text."""
-        return self._with_definitions(Rewritten(text), place, place + 1)[0].expression
+        read = self._with_definitions(Rewritten(text), place, place + 1)[0].expression
+        if isinstance(read, InputError) and (whole := self.definitions.expanded(text, place)) != text:
+            return self._with_definitions(Rewritten(whole), place, place + 1)[0].expression
+        return read
 
     def _side(self, formula: Formula | None, sign: int, which: str) -> WrittenSide:
         margins, labels = self.margins, self.labels
@@ -250,10 +253,12 @@ class _Reading:
             for label in labels[bisect_left(labels, (start,)) : bisect_right(labels, (end,))]
         ]
         beside += sorted(margins.beside.get(formula, ()), key=lambda annotation: annotation.span)
-        side, spills = self._read(formula), runs_on if which == "right" else starts_earlier
-        fault = spills(self.page, formula) or self.account.cut_short.get(formula)
+        spills, found = (
+            runs_on(self.page, formula) if which == "right" else (starts_earlier(self.page, formula), None)
+        )
+        side, fault = self._read(formula), spills or self.account.cut_short.get(formula)
         side = self._unreadable(fault, side.span) if fault and not side.fault else side
-        if which == "right" and not side.fault and (found := passed_over(self.page, formula)):
+        if found and not side.fault:
             place = self.source.span(found[0], found[0] + 1)
             self.account.leave(place, f"this side is judged without the words {shown(found[1])}")
         return side._replace(annotations=tuple(beside), tags=tuple(margins.tags.get(formula, ())))

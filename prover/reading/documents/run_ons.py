@@ -52,18 +52,20 @@ def starts_earlier(page: Page, side: Formula) -> Unreadable | None:
     return Unreadable(f"it seems to start at {shown(found[1])}; put that into the formula", found.start(1))
 
 
-def runs_on(page: Page, side: Formula) -> Unreadable | None:
-    """The same for a right side."""
-    if side.aside or not (found := _by_sign(page, side) or _by_words(page, side)):
-        return None
-    return Unreadable(f"it seems to go on with {shown(found[1][:30])}; put that into the formula", found[0])
-
-
-def passed_over(page: Page, side: Formula) -> tuple[int, str] | None:
-    """The place of any words on its row that may qualify a right side, and the words."""
+def runs_on(page: Page, side: Formula) -> tuple[Unreadable | None, tuple[int, str] | None]:
+    """The same for a right side; or else the place of words on its row that may qualify it, and the words."""
+    if side.aside:
+        return None, None
     first, rest = _rest(page, side)
+    if not (found := _by_sign(page, side) or _by_words(page, side, first, rest)):
+        return None, _passed_over(page, side, first, rest)
+    message = f"it seems to go on with {shown(found[1][:30])}; put that into the formula"
+    return Unreadable(message, found[0]), None
+
+
+def _passed_over(page: Page, side: Formula, first: int, rest: str) -> tuple[int, str] | None:
     opening = re.match(r"\W*([^\W\d_]+)", rest)
-    if side.aside or not opening or page.rows[first] != page.rows[side.last]:
+    if not opening or page.rows[first] != page.rows[side.last]:
         return None
     token, between = page.tokens[first], page.tokens[side.last + 1 : first]
     if token.type == "REMARK" or any(_sets_apart(page, each) for each in between):
@@ -91,8 +93,7 @@ def _by_sign(page: Page, side: Formula) -> tuple[int, str] | None:
     return found.end() - 1, plain(rest)
 
 
-def _by_words(page: Page, side: Formula) -> tuple[int, str] | None:
-    first, rest = _rest(page, side)
+def _by_words(page: Page, side: Formula, first: int, rest: str) -> tuple[int, str] | None:
     start = page.tokens[first].start
     if not (found := re.match(_ARITHMETIC, rest)):
         is_subtracted = page.text[side.end : start].strip(" ") in ("-", "−") and re.match(_A_TERM, rest)
