@@ -301,3 +301,20 @@ def test_a_verdict_does_not_depend_on_where_a_sentence_is_wrapped(sentence):
     assert whole != "valid"
     for width in range(40, len(sentence)):
         assert verified(BACK, textwrap.fill(sentence, width, break_on_hyphens=False)).status == whole
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "# screens X off from Y.",
+        "# blocks all paths between X and Y.",
+        "Answer: all paths between X and Y are blocked by #.",
+        "There is no open path between X and Y given #.",
+        "Conditioning on # renders X independent of Y.",
+        "By d-separation, X and Y are not associated given #.",
+        "X and Y become independent after conditioning on #.",
+    ],
+)
+def test_a_separation_in_other_words(sentence):
+    texts = (f"P(x) = P(x)\n\n{sentence.replace('#', given)}" for given in "MC")
+    assert [prover.verify(text, "X -> M -> Y; X -> C <- Y").status for text in texts] == ["valid", "invalid"]

@@ -50,7 +50,8 @@ _IDLE = re.compile(
     r"|^(?:\w+ )?(?:exchangeability|ignorability|unconfoundedness|exclusion restriction)(?: holds)?$"
     r"|^\W*(?:\w|note|notice|observe|recall|first|second|next"
     r"|finally|moreover|furthermore|i\.e|is|we (?:can )?(?:see|know|have)"
-    r"|we note|it (?:follows|is clear)|this (?:shows|implies)|justification|reason)?\W*$"
+    r"|we note|it (?:follows|is clear)|this (?:shows|implies)|justification|reason"
+    r"|answer|solution|d.separation)?\W*$"
 )
 _CONJUNCTION = r"because|since|as|so|hence|and|but"
 _JOINT = re.compile(
@@ -75,9 +76,10 @@ _UNABRIDGED = [
     (rf"# ?(?:= ?({_ROLE})|\(({_ROLE})\))", r"# is \1\2"),
     (r"\b(is|are)(?: not|n't) any\b", r"\1 no"),
     (r"^(\W*in (?:original|this|our) (?:graph|dag)) (?=#)", r"\1, "),
-    (r"\bunaffected\b", "not affected"),
-    (r"\b(?:remain|stay)\b", "are"),
-    (r"\b(?:remain|stay)s\b", "is"),
+    (r"\bun(affected|associated)\b", r"not \1"),
+    (r"# indep\.? (?:of )?#", "# is independent of #"),
+    (r"\b(?:remain|stay|become)\b", "are"),
+    (r"\b(?:remain|stay|become)s\b", "is"),
     (r"^[^\w#]*(valid adjustment sets)(?::| are) #[^\w#]*$", r"# are \1"),
     (rf"@ (?={_OF_A_PATH})", "@ is "),
 ]
@@ -193,7 +195,7 @@ class Clauses:
         is_structural = self.claims and all(claim.kind in _STRUCTURAL for claim in self.claims)
         self.qualified |= bool(
             _SUPPOSES.search(rest)
-            or (clause, after) == ("#", ",")  # as in "X, W and Y are independent"
+            or (clause == "#" and after in (",", "and"))  # as in "X, W and Y are independent"
             or (self.into | self.out_of and before == "and" and "#" in clause)  # perhaps a further cut
             or (may_hedge and _HEDGES.search(clause))
             or (_ELSEWHERE.search(rest) and not is_later)

@@ -27,7 +27,7 @@ _EFFECT = (
 _NO_SET = r"[Nn]o (?:[\w-]+ ){0,2}set"
 _TOPIC = re.compile(
     rf"{INDEPENDENCE_SIGNS}|dependen|depends? on|d.conn|eparate[sd]\b|d.sep|back.?door|front.?door"
-    r"|dmissible|gnorable|xchangeable"
+    r"|dmissible|gnorable|xchangeable|screens?\b|indep\b|associated given|no information|nothing about"
     r"|djust|ontrolling|n instrument|valid instrument|onfound|ollider|descendant|ancestor"
     r"|identifi(?:ab|ed)|no formula for|no (?:causal )?effect|affect|direct effect|[Mm]ediat"
     r"|c(?<!\wc)(?:ause|hild of|hildren)|b(?<!\wb)lock|[Pp](?<!\w.)(?:ath|arents?\b)"
@@ -45,7 +45,8 @@ _NEEDS_NO_NAME = re.compile(
 _PRINTED = re.compile(r"Premises used:|Graph:|\\ifcsname")  # in our own proofs
 _VERB = re.compile(
     r"\b(?:(?:is|are|has|have|does)(?:n['’]t)?|be|can(?:not|['’]t)?|blocks?|satisfies|causes|affects|depends|separates"
-    r"|go(?:es)?|intercepts|mediates|closes|opens|remains?|stays?|becomes?|suffices)\b|\bsets?:"
+    r"|go(?:es)?|intercepts|mediates|closes|opens|screens?|makes|renders|indep|tells|carries"
+    r"|remains?|stays?|becomes?|suffices)\b|\bsets?:"
 )
 _SURGERY = re.compile(
     r"(?i)\b(?:cut|remov|delet|mutilat|modifi|manipul|surg|interven|randomi|rule|R[123]\b)|G\}?_"
