@@ -310,10 +310,33 @@ def test_a_dash_behind_a_number_leads_to_its_reason():
         ("0.6 x 0.3 + 0.2 x (1 - 0.3) = 0.32", "valid"),
         ("95 * 0.1 + 80 * 0.9 = 81.5%", "valid"),
         ("0.5 / 0.067 = 7.5", "valid"),
+        ("(25/300) / (10/300) = 0.083 / 0.033 = 2.50", "valid"),
+        ("1 / 0.167 = 6.00", "valid"),
+        ("1 / 0.167 = 6.20", "invalid"),
+        ("5/6 - 2/3 = 0.83 - 0.67 = 0.17", "valid"),
+        ("5/6 - 2/3 = 0.83 - 0.67 = 0.19", "invalid"),
     ],
 )
 def test_rounding_excuses_only_what_it_can_cause(arithmetic, status):
     assert prover.verify(f"P(z | do(x)) = P(z)\n\nThis gives {arithmetic}", GRAPH).status == status
+
+
+@pytest.mark.parametrize(
+    ("label", "term", "status"), [("Term 2", "P(z)", "valid"), ("(II)", "P(z | x)", "invalid")]
+)
+def test_a_label_that_nothing_defines_is_a_term_of_the_side_above(label, term, status):
+    text = f"P(y | do(x)) = sum_z P(y | do(x), z) P(z | do(x))\n{label} = {term}"
+    assert [step.verdict for step in prover.verify(text, GRAPH).steps] == ["valid", status]
+
+
+def test_typst_multiplies_numbers_with_a_dot():
+    text = b"$ P(z | do(x)) = P(z) $ So $ 0.5 dot 0.4 + 0.1 times 0.2 = 0.22 $"
+    assert prover.verify(text, GRAPH, source="a.typ").status == "valid"
+
+
+def test_the_paths_between_two_nodes_may_be_their_back_door_paths():
+    text = "Z blocks all paths between X and Y but the causal one.\n\nP(z | do(x)) = P(z)"
+    assert prover.verify(text, GRAPH).status == "valid"
 
 
 def test_an_effect_by_names_may_be_a_difference_of_probabilities():

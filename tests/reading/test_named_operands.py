@@ -185,6 +185,7 @@ def test_a_right_text_with_names(text):
         f"__ATE__ = {SIMPLE}",
         f"The adjusted ATE = {SIMPLE}.",
         f"This leaves bias = {SIMPLE}.",
+        f"If D is observed, then ATE = {SIMPLE}.",
         f"If 0 < P(D=1) < 1, then ATE = {SIMPLE}.",
         f"If positivity and consistency hold, then ATE = {SIMPLE}.",
     ],

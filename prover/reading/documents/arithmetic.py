@@ -189,11 +189,20 @@ def check_substitution(
 
 
 def check_arithmetic(
-    sides: Equation, numbers: Sequence[Sequence[str]], written: str, span: Span, roughly: bool
+    sides: Equation,
+    numbers: Sequence[Sequence[str]],
+    written: str,
+    span: Span,
+    roughly: bool,
+    *,
+    is_rounded: bool,
 ) -> Finding:
-    """`numbers` are those on each side."""
+    """`numbers` are those on each side. Those on the left are rounded if they were so as a result."""
     given, results = ([number for number in side if "." in number] for side in numbers)
-    rounded = list(filter(_is_long, given)), [number for number in results if number not in given]
+    rounded = (
+        [number for number in given if is_rounded or _is_long(number)],
+        [number for number in results if number not in given],
+    )
     try:
         (left, one), (right, other) = map(_with_error, sides, map(_errors, rounded))
     except ZeroDivisionError:

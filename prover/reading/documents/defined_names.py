@@ -26,10 +26,9 @@ _WORDS = frozenset(["WORD", "TEXT", "END_TEXT"])
 IN_NAMES = _WORDS | {"NAME", "FAULT"}
 _LONGEST_NAME = 6  # tokens
 # Some can be nothing but a name, where they stand alone in front of a sign.
-_LABEL = (
-    r"(?=[(TtFf])((?P<alone>(?<![\w}])\([IV]+\)|\b(?:[Tt]erm|[Ff]actor)[ ~]\d\b)"
-    r"|(?<![\w)\]}])\((?:\w{1,3}|\*+)\))"
-    r"(?P<sign>[ }$&]*:?=)?"
+_LABELS = (
+    r"(\((?:(?<![\w}]\()(?P<alone>[IV]+)|(?<![\w)\]}]\()(?:\w{1,3}|\*+))\))(?P<sign>[ }$&]*:?=)?",
+    r"((?P<alone>[TtFf](?:erm|actor))[ ~]\d\b)(?P<sign>[ }$&]*:?=)?",
 )
 
 
@@ -100,7 +99,7 @@ class DefinedNames:
     def _labels(self) -> Iterator[tuple[tuple[int, int], Token]]:
         """One token for each (I), (a) or Term 1 that names a quantity, and is no tag or item."""
         page, tokens, named = self.page, self.tokens, set(self.defined)
-        labels = list(page.find(_LABEL))
+        labels = [found for pattern in _LABELS for found in page.find(pattern)]
         for found in (found for found in labels if found["sign"]):
             is_told = re.search(r"(?i)\b(?:let|where|define)\b", stance.lead(page.text, found.start()))
             named |= {name_of(found[1])} if is_told or found["alone"] else set()

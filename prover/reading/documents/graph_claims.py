@@ -146,7 +146,14 @@ class ClaimReader:
         unsaid = bool(_CONDITIONS.search(paragraph[-200:]))
         unsaid |= bool(clauses.paths and _HEADS_PATHS.search(text, max(0, start - _REACH), start))
         drawn += [blank] * clauses.passed_over
-        sure = clauses.understood and r"\begin{assum" not in paragraph.rpartition(r"\end{assum")[2]
+        is_loose = re.search("paths? between", written) and re.search(
+            "back.?door|direct|causal", paragraph.lower()
+        )
+        sure = (
+            clauses.understood
+            and not (is_loose and claims[0].kind == "separation")
+            and r"\begin{assum" not in paragraph.rpartition(r"\end{assum")[2]
+        )
         return [
             *(_as_meant(c._replace(sure=sure), unsaid=unsaid, is_cut=is_cut) for c in found),
             *drawn,

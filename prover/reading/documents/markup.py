@@ -25,6 +25,7 @@ LET = (
 _TYPST = {"divides": "|", "bar.v": "|", "dot.op": "·", "dot.c": "·", "eq.not": "≠", "approx": "≈"}
 _TYPST |= {"integral": "∫", "d o": "do", "\\ ": r"\\"}
 _TYPST |= {"plus": "+", "minus": "-", "div": "/", "slash": "/", "ast": "*", "eq": "=", "wide": "quad"}
+_TYPST |= {"dot": "·", "times": "×"}
 _TYPST |= dict.fromkeys(["thin", "med", "thick", "space"], " ")
 
 

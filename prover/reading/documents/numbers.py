@@ -21,6 +21,7 @@ class Numbers:
     def __init__(self, account: Account) -> None:
         self.account, self.page, self.tokens, self.text = account, account.page, account.tokens, account.text
         self.stated, self._tabulated = Stated(account.symbols), deque(tabulated(account))
+        self._rounded: Formula | None = None  # the last result, if it is not exact
         sides, rights = account.links.sides, {link.right for link in account.links.links}
         numbers = (f for f in sides.formulas if not f.strong and re.search(r"[.,]\d|%|\d/\d", f.written))
         self._unjoined = deque(
@@ -123,12 +124,19 @@ class Numbers:
 
     def check_arithmetic(self, left: Formula, sign: int, right: Formula, *, roughly: bool) -> None:
         account = self.account
-        written = self.text[left.start : right.end]
+        written, sides, is_rounded = (
+            self.text[left.start : right.end],
+            account.sides(left, right),
+            left is self._rounded,
+        )
+        self._rounded = right if sides and len({*map(self.stated.amount, sides)}) > 1 else None
         if not (follows_sign(self.page, left) or self._is_calculation(left, right)):
             account.leave(account.sign(sign), "this arithmetic is not checked")
-        elif sides := account.sides(left, right):
-            numbers = self._numbers(left), self._numbers(right)
-            account.findings.append(check_arithmetic(sides, numbers, written, account.sign(sign), roughly))
+        elif sides:
+            numbers, span = (self._numbers(left), self._numbers(right)), account.sign(sign)
+            account.findings.append(
+                check_arithmetic(sides, numbers, written, span, roughly, is_rounded=is_rounded)
+            )
             if not follows_sign(self.page, left):
                 account.leave(
                     account.span(left), "only the arithmetic is checked here, and not the numbers in it"

@@ -356,5 +356,6 @@ def _ratio(above: Expression, below: Expression, sign: Token) -> Expression:
     if isinstance(below, Number) and not below.amount:
         raise Unreadable("this divides by zero", sign.start)
     if isinstance(above, Number) and isinstance(below, Number):
-        return Number(above.amount / below.amount)
+        is_fraction = above.amount.denominator == below.amount.denominator == 1  # decimals may be rounded
+        return Number(above.amount / below.amount) if is_fraction else Ratio(above, below)
     return Ratio(above, below)

@@ -52,6 +52,7 @@ _FACTOR = re.compile(
     rf"(?i)\b({'|'.join(_INDICES)})(?= (?:factor|term)\b|(?: one)?\W*$| (?:by|uses|is) rule)"
 )
 _SHORT = re.compile(r"(?<![A-Za-z\d(])\(*(R_?\{?([123])\}?(?:[+,/&][123])*)(?![A-Za-z\d^])")
+_RISKS = re.compile(r"R(?:(?<!\wR)_?0|(?:(?<=et R)|(?<=et \$R))_?\d) ?=")  # in such a text R1 is no rule
 _CHANGE = r"(?:insert|delet|remov|add|ignor)\w*(?: ?(?:/|or|and) ?\w+)?(?: of)?(?: an?| the)?"
 _TITLES = {
     "rule1": re.compile(rf"{_CHANGE} observations?\b|observation (?:insertion|deletion)"),
@@ -103,7 +104,7 @@ _PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
 
 class JustificationReader:
     def __init__(self, symbols: Symbols, text: str = "") -> None:
-        self._has_risks = bool(re.search(r"R(?<!\wR)_?0 ?=|[Ll]et \$?R_?\d ?=", text))  # then R1 is no rule
+        self._has_risks = bool(_RISKS.search(text))
         self._symbols, self._names = symbols, Names(symbols.graph)
         self._known: dict[str, Justification] = {}
 
