@@ -182,6 +182,7 @@ def test_a_right_text_with_names(text):
         f"{SIMPLE} = the ATE.",
         f"{SIMPLE} = average treatment effect",
         "ATT bias = S - bias",
+        "Therefore bias = 0.",
         f"__ATE__ = {SIMPLE}",
         f"The adjusted ATE = {SIMPLE}.",
         f"This leaves bias = {SIMPLE}.",

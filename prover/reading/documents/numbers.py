@@ -4,7 +4,7 @@ import re
 from collections import deque
 from fractions import Fraction
 
-from prover.kernel.expression import Expression, Number, Probability, Term, free
+from prover.kernel.expression import Addition, Expression, Number, Probability, Term, free
 from prover.reading.documents import stance
 from prover.reading.documents.account import Account
 from prover.reading.documents.arithmetic import Stated, check_arithmetic, check_substitution
@@ -89,12 +89,26 @@ class Numbers:
                 is_sum = self.tokens[other.first].type == "SUM"
                 return not (is_sum and self._is_decided_by_graph(other, None))
             of_graph = stance.is_of_this_graph(" ".join(account.around(left, right)))
-            return len(other.indices) == 1 and not (of_graph or self._is_decided_by_graph(other, before))
+            is_claim = of_graph or self._is_inferred(other) or self._is_decided_by_graph(other, before)
+            return len(other.indices) == 1 and not is_claim
         if numeric:
             return True
         if not (sides := account.sides(left, right)):
             return False
         return _has_decimals(sides[1]) and account.shapes(sides[1]) < account.shapes(sides[0])
+
+    def _is_inferred(self, name: Formula) -> bool:
+        """As in "so bias = 0", of a named difference in a text that has no values to infer it from."""
+        account, lead = self.account, self.account.around(name, name)[0]
+        is_named = name_of(name.written) in self.page.defined and isinstance(
+            account.expression(name), Addition
+        )
+        is_inferred = stance.infers(lead) or re.search(r"\b(?:gives|shows that)\b", lead[-40:])
+        return bool(
+            is_named
+            and is_inferred
+            and not re.search(r"\d[.,/]\d|\d%", self.text[max(0, name.start - 2000) : name.start])
+        )
 
     def _is_decided_by_graph(self, formula: Formula, before: Link | None) -> bool:
         """Whether a term is 0 or 1 in every model, or else a derivation says that it is at all values."""
