@@ -22,7 +22,7 @@ from prover.reading.documents import stance
 from prover.reading.documents.account import Account
 from prover.reading.documents.equalities import Link
 from prover.reading.documents.extents import Formula
-from prover.reading.documents.page import name_of
+from prover.reading.documents.quantity_names import name_of
 from prover.rewriting.subexpressions import binders, used_as_numbers
 from prover.rewriting.terms import has_actions
 from prover.syntax.printer import Plain

@@ -11,8 +11,8 @@ from prover.reading.documents import stance
 from prover.reading.documents.account import Account
 from prover.reading.documents.blocks import Stretch
 from prover.reading.documents.clauses import qualifies
-from prover.reading.documents.page import name_of
 from prover.reading.documents.patterns import PROBABILITY
+from prover.reading.documents.quantity_names import name_of
 from prover.reading.documents.written import Finding, Occurrence
 from prover.reading.notation.independences import plain
 from prover.reading.notation.lexer import Lexer

@@ -21,7 +21,7 @@ from prover.verification.graph_claims import GraphClaim, Readings
 _IF = r"(?is)^.*?\b(?:if|whenever|provided)\b"
 _ALWAYS = (
     r"(?:(?:positivity|overlap|consistency|SUTVA|the assumptions|the (?:graph|DAG) is (?:correct|right)"
-    r"|holds?|and|\S+ is (?:binary|discrete|observed|measured)|0 ?< ?\S+ ?< ?1)[ ,]*)+"
+    r"|holds?|and|\S+ is (?:binary|discrete|observed|measured)|0 ?< ?\S+ ?< ?1)[ ,]*)++"
 )
 _THEN = r"(?:(?!\band\b)[^.\n]){0,40}\s*\$*"  # from a supposed equation to what follows from it
 

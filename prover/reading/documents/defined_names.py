@@ -8,16 +8,8 @@ from typing import NamedTuple
 
 from prover.reading.documents import stance
 from prover.reading.documents.glossary import Glossary
-from prover.reading.documents.page import (
-    ENDINGS,
-    FORMULA,
-    LINKING_WORDS,
-    OPERATORS,
-    STRONG,
-    Page,
-    family_of,
-    name_of,
-)
+from prover.reading.documents.page import ENDINGS, FORMULA, LINKING_WORDS, OPERATORS, STRONG, Page
+from prover.reading.documents.quantity_names import family_of, name_of, start_of_name
 from prover.reading.notation.spellings import CLOSERS
 from prover.reading.notation.tokens import BLANKS, Token, shown
 
@@ -106,7 +98,7 @@ class DefinedNames:
         for found in (found for found in labels if name_of(found[1]) in named):
             first = bisect_right(tokens, found.start(1), key=lambda token: token.end)
             end = bisect_left(tokens, found.end(1), key=lambda token: token.start)
-            if (tokens[first].start, tokens[end - 1].end) != found.span(1) or end - first < 2:
+            if end - first < 2 or (tokens[first].start, tokens[end - 1].end) != found.span(1):
                 continue
             is_item = page.begins_row(first) and tokens[page.next(end - 1)].type in STRONG
             if found["sign"] or (found["alone"] and not is_item and self._is_in_formula(first, end - 1)):
@@ -142,7 +134,7 @@ class DefinedNames:
         page, tokens, last = self.page, self.tokens, self.page.previous(sign, BLANKS)
         if not (tokens[last].type in IN_NAMES and self.has_quantity(sign, 1)):
             return
-        first = page.phrase(last)
+        first = start_of_name(page, last)
         is_reason = page.rows[last] != page.rows[sign] and not page.begins_row(first)  # of the row above
         symbols = [
             i

@@ -12,8 +12,9 @@ from prover.reading.documents.defined_names import REACH
 from prover.reading.documents.equalities import Link
 from prover.reading.documents.extents import Formula
 from prover.reading.documents.glossary import Glossary
-from prover.reading.documents.page import Page, family_of, name_of
+from prover.reading.documents.page import Page
 from prover.reading.documents.patterns import ACCENTED
+from prover.reading.documents.quantity_names import family_of, name_of
 from prover.reading.documents.rewritten import Piece, Rewritten
 from prover.reading.notation.spellings import FUNCTIONS
 from prover.reading.notation.tokens import Unreadable, shown

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from prover.reading.documents import stance
 from prover.reading.documents.extents import Formula, follows_sign
 from prover.reading.documents.glossary import Glossary
-from prover.reading.documents.page import FORMULA, SIGNS, Page, name_of
+from prover.reading.documents.page import FORMULA, SIGNS, Page
+from prover.reading.documents.quantity_names import name_of
 from prover.reading.documents.references import References
 from prover.reading.documents.sides import Sides
 from prover.reading.notation.spellings import GREEK

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from prover.kernel.sets import NO_NODES, Nodes, gather, highest, is_single, node_set
 from prover.reading.documents import stance
-from prover.reading.documents.page import name_of
+from prover.reading.documents.quantity_names import name_of
 from prover.reading.notation.lexer import Lexer
 from prover.reading.notation.occurrences import Usage
 from prover.syntax.graph_text import spelled

@@ -5,16 +5,8 @@ from collections.abc import Iterator
 from prover.reading.documents import stance
 from prover.reading.documents.defined_names import IN_NAMES, DefinedNames, Piece
 from prover.reading.documents.extents import is_label
-from prover.reading.documents.page import (
-    ENDINGS,
-    LINKING_WORDS,
-    NO_FACTORS,
-    OPERATORS,
-    STRONG,
-    Page,
-    family_of,
-    name_of,
-)
+from prover.reading.documents.page import ENDINGS, LINKING_WORDS, NO_FACTORS, OPERATORS, STRONG, Page
+from prover.reading.documents.quantity_names import family_of, name_of
 from prover.reading.notation.spellings import CLOSERS
 from prover.reading.notation.tokens import BLANKS, Token, shown
 

@@ -10,7 +10,7 @@ from prover.reading.documents.account import Account
 from prover.reading.documents.arithmetic import Stated, check_arithmetic, check_substitution
 from prover.reading.documents.equalities import Link
 from prover.reading.documents.extents import Formula, follows_sign
-from prover.reading.documents.page import name_of
+from prover.reading.documents.quantity_names import name_of
 from prover.reading.documents.value_tables import tabulated
 from prover.reading.documents.written import Finding
 from prover.rewriting.subexpressions import subexpressions
@@ -100,15 +100,10 @@ class Numbers:
     def _is_inferred(self, name: Formula) -> bool:
         """As in "so bias = 0", of a named difference in a text that has no values to infer it from."""
         account, lead = self.account, self.account.around(name, name)[0]
-        is_named = name_of(name.written) in self.page.defined and isinstance(
-            account.expression(name), Addition
-        )
-        is_inferred = stance.infers(lead) or re.search(r"\b(?:gives|shows that)\b", lead[-40:])
-        return bool(
-            is_named
-            and is_inferred
-            and not re.search(r"\d[.,/]\d|\d%", self.text[max(0, name.start - 2000) : name.start])
-        )
+        is_difference = isinstance(account.expression(name), Addition)
+        is_inferred = stance.infers(lead) or bool(re.search(r"\b(?:gives|shows that)\b", lead[-40:]))
+        has_values = re.search(r"\d[.,/]\d|\d%", self.text[max(0, name.start - 2000) : name.start])
+        return name_of(name.written) in self.page.defined and is_difference and is_inferred and not has_values
 
     def _is_decided_by_graph(self, formula: Formula, before: Link | None) -> bool:
         """Whether a term is 0 or 1 in every model, or else a derivation says that it is at all values."""
@@ -138,11 +133,8 @@ class Numbers:
 
     def check_arithmetic(self, left: Formula, sign: int, right: Formula, *, roughly: bool) -> None:
         account = self.account
-        written, sides, is_rounded = (
-            self.text[left.start : right.end],
-            account.sides(left, right),
-            left is self._rounded,
-        )
+        written, sides = self.text[left.start : right.end], account.sides(left, right)
+        is_rounded = left is self._rounded
         self._rounded = right if sides and len({*map(self.stated.amount, sides)}) > 1 else None
         if not (follows_sign(self.page, left) or self._is_calculation(left, right)):
             account.leave(account.sign(sign), "this arithmetic is not checked")

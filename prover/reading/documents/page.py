@@ -10,7 +10,7 @@ from prover.reading.documents.patterns import ACCENTED
 from prover.reading.notation.justifications import JustificationReader
 from prover.reading.notation.lexer import Lexer
 from prover.reading.notation.spellings import CLOSERS, words
-from prover.reading.notation.tokens import BLANKS, Token, shown
+from prover.reading.notation.tokens import Token, shown
 
 STRONG = frozenset(["TERM", "SUM"])  # these make something a probability expression
 OPERATORS = frozenset(["SIGN", "TIMES", "SLASH"])
@@ -46,28 +46,6 @@ _APPLIED = re.compile(
 _NO_FORMULA = re.compile(r"\\(?:begin|end)\s*\{\w*(?:cases|matrix)|#[a-z]")  # the last is Typst's code
 ROW_ENDS = ("NEWLINE", "BREAK")
 _WIDEST_MARGIN = 200  # tokens in front of the first thing on a row
-_BEFORE_A_NAME = LINKING_WORDS - {"of", "on"} | words("define put write writing setting defining")
-_SYMBOL = r"(?:[A-Z]+\d?|[^\W\d]\d?|\\[a-zA-Z]+)(?:[_(].*)?|\(.{1,3}\)"
-# Each makes another quantity of the name behind it.
-_QUALIFIES = (
-    r"o[fn]|(?:un)?(?:conditional|weighted)|unadjusted|local|estimated|observed|sample|na[iï]ve|crude|biased"
-)
-_SAME = "our|true|causal|overall|adjusted|effect|(?:un)?treated|resulting|leaves|makes|shows|means"
-_NO_NAME = re.compile(
-    r"\\(?:text[a-z]*|math[a-z]+|operatorname|rm|bm|boldsymbol|alert|boxed|left|right|[bB]igg?[lr]?|[,;! ])"
-    r'|[\s{}$*&`"]'
-)
-
-
-def name_of(written: str) -> str:
-    """The same for ATE and \\text{ATE}, and for II and (II)."""
-    name = written if re.fullmatch(r"\(\*+\)", written) else _NO_NAME.sub("", written)
-    return name[1:-1] if name[:1] == "(" and re.fullmatch(r"\([A-Z]+\)", name) else name
-
-
-def family_of(name: str) -> str:
-    r"""The same for \mu_t(x) and \mu_1(X)."""
-    return re.sub(r"^([^_^()]+)[^()]*\([^()]*\)$", r"\1(", name)
 
 
 class Page:
@@ -138,40 +116,6 @@ class Page:
 
     def written(self, first: int, last: int) -> str:
         return self.text[self.tokens[first].start : self.tokens[last].end]
-
-    def phrase(self, last: int) -> int:
-        """The first word of a quantity's name: "direct effect", since there may be a total one."""
-        first = last
-        while (token := self.tokens[first - 1]).type not in BLANKS | {"STOP", "BULLET"} and last - first < 12:
-            if token.type == "WORD" and token.value.text.lower() in _BEFORE_A_NAME:
-                break
-            if token.type == "EQUALS" and self.tokens[first - 2].type != "NAME":  # unlike that of X=1
-                break
-            if token.type == "REMARK" and token.value > last:
-                break
-            first -= 1
-        return first if first == last else self._without_lead(first, last)
-
-    def _without_lead(self, first: int, last: int) -> int:
-        """A symbol is a whole name, and so are known words behind "clearly" or "by symmetry"."""
-        lead = self.written(first - 1, first).lower()
-        is_led = re.search(r"^(?:by|in|as|from|we) |\b(?:after|\w+ly)$", lead)
-        for start in range(first + 1, last + 1):
-            name, word = name_of(self.written(start, last)), self.tokens[start - 1]
-            is_symbol = start == last and re.fullmatch(_SYMBOL, name) and not self.knows(name[0])
-            said = self.text[word.start : word.end].lower()
-            is_known = self.defined.get(name, word.end) < word.end
-            is_apart = word.end < self.tokens[start].start and word.type in ("WORD", "NUMBER")
-            if is_apart and (
-                is_symbol
-                or (is_known and (is_led or re.fullmatch(_SAME, said) or not re.fullmatch("[a-z]+", name)))
-            ):
-                # Any adjective may make another quantity of the ATE.
-                is_other = (
-                    self.defined.get(name) == 0 and lead.startswith("the ") and not re.fullmatch(_SAME, said)
-                )
-                return first if is_other or re.fullmatch(_QUALIFIES, said) else start
-        return first
 
     def merge(self, spans: Mapping[tuple[int, int], Token]) -> None:
         """Put one token in the place of each first and last, and all between."""

@@ -250,11 +250,8 @@ def _is_stray(page: Page, first: int, last: int, said: list[str]) -> bool:
             return True
         if tokens[last + 2].start > after.end or page.text[after.start] not in "-−":  # unlike that of so -A
             after.type = "PROSE"
-    is_value = before.type in OPERATORS and [each.type for each in tokens[first - 3 : first - 1]] == [
-        "EQUALS",
-        "NUMBER",
-    ]
-    if is_value or (before.type in OPERATORS and tokens[first - 2].type in STRONG | ENDINGS):
+    is_value = (tokens[first - 3].type, tokens[first - 2].type) == ("EQUALS", "NUMBER")
+    if before.type in OPERATORS and (is_value or tokens[first - 2].type in STRONG | ENDINGS):
         phrase = len(said) > 1 or after.type in ("NUMBER", "NAME") or not word.islower() or len(word) > 8
         is_symbol = said[0].isupper() or "_" in said[0]
         if (

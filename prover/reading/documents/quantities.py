@@ -9,7 +9,7 @@ from prover.reading.documents.account import Account
 from prover.reading.documents.conditions import role_under
 from prover.reading.documents.equalities import Link
 from prover.reading.documents.extents import Formula, follows_sign
-from prover.reading.documents.page import name_of
+from prover.reading.documents.quantity_names import name_of
 from prover.reading.notation.tokens import Unreadable, shown
 from prover.rewriting.subexpressions import subexpressions
 from prover.rewriting.terms import expectation, has_actions
@@ -44,9 +44,8 @@ class Quantities:
             return
         defines = _DEFINES.match(self.page.written(link.sign, link.sign)) or stance.defines(lead)
         defines = defines and not (first and self._is_explained(first, formula, lead))
-        is_passing = (
-            _PASSING_NAMES.search(name) and not self._is_same_part(name, first, formula)
-        ) or stance.is_of_an_arm(lead)
+        is_passing = bool(_PASSING_NAMES.search(name)) and not self._is_same_part(name, first, formula)
+        is_passing |= stance.is_of_an_arm(lead)
         if not (defines or is_passing) or (first and self._is_chained(first, link)):
             earlier = account.read(first) if first else self._instance(name, link.sign)
             earlier = None if isinstance(earlier, InputError) and not first else earlier
@@ -78,9 +77,8 @@ class Quantities:
 
     def _is_explained(self, first: Formula, again: Formula, lead: str) -> bool:
         """As in "A = Q, where Q := B", which says that A is B."""
-        is_in_front = self.tokens[self.page.next(first.last)].type == "EQUALS" and not follows_sign(
-            self.page, first
-        )
+        is_in_front = self.tokens[self.page.next(first.last)].type == "EQUALS"
+        is_in_front &= not follows_sign(self.page, first)
         return again.start - first.end < 200 and ("where" in lead or is_in_front)
 
     def _is_same_part(self, name: str, first: Formula | None, again: Formula) -> bool:

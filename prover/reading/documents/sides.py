@@ -5,6 +5,7 @@ from bisect import bisect_left
 
 from prover.reading.documents.extents import Formula, find_formulas, is_label
 from prover.reading.documents.page import (
+    ENDINGS,
     FORMULA,
     LINKING_WORDS,
     OPERATORS,
@@ -12,8 +13,8 @@ from prover.reading.documents.page import (
     ROW_ENDS,
     STRONG,
     Page,
-    name_of,
 )
+from prover.reading.documents.quantity_names import name_of, start_of_name
 from prover.reading.notation.spellings import GREEK, words
 from prover.reading.notation.tokens import BLANKS
 
@@ -42,10 +43,7 @@ class Sides:
     def is_numeric(self, formula: Formula) -> bool:
         tokens = [self.tokens[index] for index in formula.indices]
         for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
-            is_between = before.type in ("NUMBER", "_END_PARENTHESIS") and after.type in (
-                "NUMBER",
-                "PARENTHESIS",
-            )
+            is_between = before.type in {"NUMBER", *ENDINGS} and after.type in ("NUMBER", "PARENTHESIS")
             if token.type == "NAME" and token.value.text == "x" and is_between and not formula.strong:
                 token.type = "TIMES"
         return all(token.type in _NUMERIC for token in tokens)
@@ -78,7 +76,7 @@ class Sides:
                 # "Consider P(y | do(x))" may open a chain; "Apply rule 2 to P(z | do(x))" interrupts one.
                 fresh = carried is None or self._is_query(formula, carried)
                 return (formula if fresh else carried), ""
-            heading = page.written(first := page.phrase(before), before)
+            heading = page.written(first := start_of_name(page, before), before)
             if page.begins_row(first) and page.defined.get(name_of(heading), end := tokens[before].end) < end:
                 return None, heading
             word = tokens[page.previous(before + 1, frozenset(["END_TEXT"]))]
@@ -101,11 +99,11 @@ class Sides:
             is_prose &= not (carried and page.defined.get(name, carried.end) < carried.start)
             if carried and (name in _CARRYING or (is_prose and self._is_reason(carried, before))):
                 return carried, ""
-            return None, page.written(page.phrase(before), before)
+            return None, page.written(start_of_name(page, before), before)
         is_scripted = formula and formula.start == tokens[formula.first - 1].end
         is_apart = not (carried and page.rows[carried.last] == page.rows[sign])
         if is_scripted or (word.type == "END_REMARK" and is_apart):
-            return None, page.written(page.phrase(before), before)  # \text{OR}_{C=0}, ACE(X → Y)
+            return None, page.written(start_of_name(page, before), before)  # \text{OR}_{C=0}, ACE(X → Y)
         return carried, ""
 
     def is_in_remark(self, sign: int) -> bool:

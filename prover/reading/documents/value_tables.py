@@ -11,7 +11,7 @@ from prover.kernel.sets import Values, union
 from prover.reading.documents import stance
 from prover.reading.documents.account import Account
 from prover.reading.documents.extents import Formula
-from prover.reading.documents.page import name_of
+from prover.reading.documents.quantity_names import name_of
 
 _Cell: TypeAlias = Formula | str
 _EDGE = r"[|&\t]"
