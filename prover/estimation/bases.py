@@ -193,15 +193,12 @@ class Basis:
         terms = [feature.describe() for feature in self.features]
         spelled = [f"{f.part}({f.name})" if f.part else f.name for f in self.features + self.views]
         for features, _, step, wave, sides in extras:
-            names = ":".join(distinct := dict.fromkeys(spelled[index] for index in features))
-            shape = "cycle" if wave else "step" if step else "curve"
-            terms.append(
-                f"region({', '.join(distinct)})"
-                if sides
-                else names
-                if len(distinct) > 1
-                else f"{shape}({names})"
-            )
+            names = [*dict.fromkeys(spelled[index] for index in features)]
+            if names[1:] and not sides:
+                terms.append(":".join(names))
+            else:
+                shape = "region" if sides else "cycle" if wave else "step" if step else "curve"
+                terms.append(f"{shape}({', '.join(names)})")
         return " + ".join(dict.fromkeys(terms)) or "1"
 
     def _candidates(self, fit: Glm, treatments: Sequence[str], clusters: Integers | None) -> list[Extra]:

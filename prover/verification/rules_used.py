@@ -128,11 +128,10 @@ class RulesUsed:
 
     def is_untouched_by(self, claim: CounterfactualIndependence) -> bool:
         """Whether it only changes terms without the claim's potential outcomes, as Y(0) is not Y(1)."""
-        symbols, old, new = (
-            self.symbols,
-            Counter(probabilities(self.left)),
-            Counter(probabilities(self.right)),
-        )
+        if not (self.termwise and self.needs_graph and "independence" in self.proof.rules):
+            return False
+        symbols = self.symbols
+        old, new = Counter(probabilities(self.left)), Counter(probabilities(self.right))
         changed = (events for term in (old - new) + (new - old) for events in events_of(symbols, term))
         written = [event.variable for events in changed for event in events]
 
@@ -141,8 +140,7 @@ class RulesUsed:
             states = (symbols.constants(stated.do | do) for do in own if do or not any(own))
             return not all(map(symbols.repeated, states))
 
-        is_exchange = self.termwise and self.needs_graph and "independence" in self.proof.rules
-        return is_exchange and not all(any(map(is_in_step, side)) for side in claim[:2])
+        return not all(any(map(is_in_step, side)) for side in claim[:2])
 
     def done_by(self, rules: Collection[str]) -> bool:
         """Whether these rules are enough, with no other rule of do-calculus."""

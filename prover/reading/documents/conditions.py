@@ -26,11 +26,11 @@ _ALWAYS = (
 _THEN = r"(?:(?!\band\b)[^.\n]){0,40}\s*\$*"  # from a supposed equation to what follows from it
 
 
-def role_under(account: Account, link: Link, *read: Expression | InputError) -> Role | None:
+def role_under(account: Account, link: Link, lead: str, *read: Expression | InputError) -> Role | None:
     """None if it is a step. `read` are its two sides, one of which may be what a name stands for."""
     formulas = [side for side in (link.left, link.right) if side]
     start, end, sides = formulas[0].start, formulas[-1].end, equation_of(*read)
-    lead, written = account.around(link.left or link.sign, link.sign)[0], account.text[start:end]
+    written = account.text[start:end]
     letters = set(re.findall(r"\b[a-z]\b", written.lower())) - {"p"}
     is_general = letters == set("xyzw") and sum(len(side.indices) for side in formulas) == 2
     condition = stance.condition(account.text, start, end)

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from prover.reading.documents import stance
 from prover.reading.documents.glossary import Glossary
 from prover.reading.documents.page import ENDINGS, FORMULA, LINKING_WORDS, OPERATORS, STRONG, Page
+from prover.reading.documents.patterns import ROMAN
 from prover.reading.documents.quantity_names import family_of, name_of, start_of_name
 from prover.reading.notation.spellings import CLOSERS
-from prover.reading.notation.tokens import BLANKS, Token, shown
+from prover.reading.notation.tokens import BLANKS, Token
 
 REACH = 1000  # characters from a use to its "where B = ..."
 _WORDS = frozenset(["WORD", "TEXT", "END_TEXT"])
@@ -56,6 +57,9 @@ class DefinedNames:
                 self._define_left(index)
                 self._define_right(index)
 
+    def name(self, piece: Piece) -> str:
+        return name_of(self.page.written(piece.first, piece.last))
+
     def is_instance(self, name: str, place: int) -> bool:
         """As m(1, x) is of a "where m(t, x) = ..." that follows."""
         general, later = self._behind_where.get(family_of(name), (name, place))
@@ -75,7 +79,7 @@ class DefinedNames:
                     continue
                 return
             phrases = self._phrases(index, step) if kind in IN_NAMES else []
-            names = [each for each in phrases if self._place_of(each, limit) < limit]
+            names = [each for each in phrases if self.defined.get(family_of(self.name(each)), limit) < limit]
             depth += (deeper := step * ((kind in CLOSERS) - (kind in ENDINGS)))
             if names or (kind in FORMULA and depth >= 0):
                 piece = names[-1]._replace(is_name=True) if names else Piece(index, index)
@@ -102,12 +106,11 @@ class DefinedNames:
                 continue
             is_item = page.begins_row(first) and tokens[page.next(end - 1)].type in STRONG
             if found["sign"] or (found["alone"] and not is_item and self._is_in_formula(first, end - 1)):
-                message = f"{shown(found[1])} is no probability, and is not defined"
-                yield (first, end - 1), Token("FAULT", *found.span(1), message)
+                yield (first, end - 1), page.undefined(*found.span(1))
 
     def _is_in_formula(self, first: int, last: int) -> bool:
         before, after = self.tokens[first - 1].type, self.tokens[last + 1].type
-        follows_one = re.search(r"\([IV]+\)$", self.page.written(first - 3, first - 1))
+        follows_one = re.search(f"{ROMAN}$", self.page.written(first - 3, first - 1))
         return (
             bool(follows_one)
             or before in OPERATORS | {"SUM", "EQUALS"}
@@ -119,9 +122,6 @@ class DefinedNames:
         tokens, near = self.tokens, range(index, index + step * _LONGEST_NAME, step)
         spans = (sorted((index, end)) for end in takewhile(lambda end: tokens[end].type in IN_NAMES, near))
         return [Piece(a, b) for a, b in spans if tokens[a].type != "END_TEXT" and tokens[b].type != "TEXT"]
-
-    def _place_of(self, piece: Piece, otherwise: int) -> int:
-        return self.defined.get(family_of(name_of(self.page.written(*piece[:2]))), otherwise)
 
     def _define(self, written: str, place: int) -> None:
         name, reason = name_of(written), self.page.reasons.read(written)
@@ -151,7 +151,7 @@ class DefinedNames:
         for last in range(first, first + 2):  # A = the true ATE
             if self.page.written(last, last) not in ("the", "true", "our", "causal"):
                 break
-            if any(name_of(self.page.written(*p[:2])) in self.effects for p in self._phrases(last + 1, 1)):
+            if any(self.name(each) in self.effects for each in self._phrases(last + 1, 1)):
                 for token in tokens[first : last + 1]:
                     token.type = "GAP"
                 return

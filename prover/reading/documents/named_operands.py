@@ -6,11 +6,12 @@ from prover.reading.documents import stance
 from prover.reading.documents.defined_names import IN_NAMES, DefinedNames, Piece
 from prover.reading.documents.extents import is_label
 from prover.reading.documents.page import ENDINGS, LINKING_WORDS, NO_FACTORS, OPERATORS, STRONG, Page
-from prover.reading.documents.quantity_names import family_of, name_of
+from prover.reading.documents.quantity_names import family_of
 from prover.reading.notation.spellings import CLOSERS
 from prover.reading.notation.tokens import BLANKS, Token, shown
 
 _BRACKETS = ENDINGS | {*CLOSERS}
+_BESIDE_A_FORMULA = (LINKING_WORDS | NO_FACTORS) - {"the", "is", "are", "has"}  # words that take no name
 
 
 def mark_names(names: DefinedNames) -> None:
@@ -44,10 +45,11 @@ def _equate(names: DefinedNames, verb: int) -> None:
 
 def _is_summand(names: DefinedNames, bullet: int) -> bool:
     """As is an indented `+ bias` under a side, unlike a list that explains the names."""
-    page, sign, pieces = names.page, names.page.written(bullet, bullet), list(names.side(bullet, 1))
+    page, sign = names.page, names.page.written(bullet, bullet)
     is_under = page.rows[page.previous(bullet, BLANKS)] == page.rows[bullet] - 1
     is_signed = sign == "+" or (sign == "-" and page.column(bullet))
-    if not (is_signed and is_under and any(piece.is_name for piece in pieces)):
+    pieces = list(names.side(bullet, 1)) if is_signed and is_under else []
+    if not any(piece.is_name for piece in pieces):
         return False
     last, after = (page.tokens[pieces[-1].last + offset].type for offset in (0, 1))
     ends = after in BLANKS or (sign == "+" and (last in CLOSERS or after == "STOP"))
@@ -72,7 +74,7 @@ def _operands(names: DefinedNames, sign: int) -> Iterator[tuple[Piece, Token]]:
         is_compound = sum(tokens[piece.first].type not in _BRACKETS for piece in side) > 1
         # An effect's name may mean a difference of means or of probabilities: the other side tells which.
         tells = tokens[sign].type == "EQUALS" and any(piece.is_name for piece in other[1:])
-        faces_term = has_term or bool(tells and side and name_of(page.written(*side[0][:2])) in names.effects)
+        faces_term = has_term or bool(tells and side and names.name(side[0]) in names.effects)
         for piece in (piece for piece in side if piece.is_name and not _is_label(page, piece)):
             start, end = tokens[piece.first].start, tokens[piece.last].end
             message = f"{shown(page.text[start:end])} has no definition that can be put in here"
@@ -87,7 +89,7 @@ def _operands(names: DefinedNames, sign: int) -> Iterator[tuple[Piece, Token]]:
 def _is_used(names: DefinedNames, piece: Piece, sign: int, *, has_term: bool) -> bool:
     """Of a name that is a whole side. One that faces a probability stays a name: the sign may define it."""
     page, place = names.page, names.tokens[sign].start
-    name, lead = name_of(page.written(*piece[:2])), stance.lead(page.text, place)
+    name, lead = names.name(piece), stance.lead(page.text, place)
     if names.is_instance(name, place) and "where" not in lead:
         return True
     is_known = not has_term and page.defined[family_of(name)] < page.tokens[piece.first - 1].start
@@ -112,12 +114,7 @@ def _trimmed(page: Page, side: list[Piece], step: int) -> list[Piece]:
     tokens, (inner, outer) = page.tokens, side[-2:]
     beyond = outer.last + 1 if step > 0 else outer.first - 1
     word, kind = page.written(beyond, beyond), tokens[inner.first].type
-    if tokens[beyond].type != "WORD" or word.lower() in (LINKING_WORDS | NO_FACTORS) - {
-        "the",
-        "is",
-        "are",
-        "has",
-    }:
+    if tokens[beyond].type != "WORD" or word.lower() in _BESIDE_A_FORMULA:
         return side
     if not outer.is_name:  # Step 2 Q = A
         is_number = step < 0 and tokens[outer.first].type == "NUMBER"

@@ -88,9 +88,10 @@ class Numbers:
             if not whole or re.match(r",\d", self.text[number.end : number.end + 2]):
                 is_sum = self.tokens[other.first].type == "SUM"
                 return not (is_sum and self._is_decided_by_graph(other, None))
+            if other.indices[1:]:
+                return False
             of_graph = stance.is_of_this_graph(" ".join(account.around(left, right)))
-            is_claim = of_graph or self._is_inferred(other) or self._is_decided_by_graph(other, before)
-            return len(other.indices) == 1 and not is_claim
+            return not (of_graph or self._is_inferred(other) or self._is_decided_by_graph(other, before))
         if numeric:
             return True
         if not (sides := account.sides(left, right)):
@@ -99,11 +100,12 @@ class Numbers:
 
     def _is_inferred(self, name: Formula) -> bool:
         """As in "so bias = 0", of a named difference in a text that has no values to infer it from."""
-        account, lead = self.account, self.account.around(name, name)[0]
-        is_difference = isinstance(account.expression(name), Addition)
+        if name_of(name.written) not in self.page.defined:
+            return False
+        lead = stance.lead(self.text, name.start)
         is_inferred = stance.infers(lead) or bool(re.search(r"\b(?:gives|shows that)\b", lead[-40:]))
         has_values = re.search(r"\d[.,/]\d|\d%", self.text[max(0, name.start - 2000) : name.start])
-        return name_of(name.written) in self.page.defined and is_difference and is_inferred and not has_values
+        return is_inferred and not has_values and isinstance(self.account.expression(name), Addition)
 
     def _is_decided_by_graph(self, formula: Formula, before: Link | None) -> bool:
         """Whether a term is 0 or 1 in every model, or else a derivation says that it is at all values."""

@@ -126,6 +126,12 @@ class Page:
         for column in columns if dropped else ():
             column[:] = [each for index, each in enumerate(column) if index not in dropped]
 
+    def undefined(self, start: int, end: int) -> Token:
+        """For a name, which means nothing until a definition is put in."""
+        return Token(
+            "FAULT", start, end, f"{shown(self.text[start:end])} is no probability, and is not defined"
+        )
+
     def spoil(self, token: Token, whole: str = "") -> None:
         token.type = "FAULT"
         token.value = f"{shown(whole or self.text[token.start : token.end])} has no meaning in a formula"
@@ -141,7 +147,7 @@ class Page:
             self.blocks.append(block)
 
     def _joined(self, tokens: list[Token]) -> Iterator[Token]:
-        r"""One token for \mu(1, x) or \text{CATE}(x), which mean nothing until a definition is put in."""
+        r"""One token for \mu(1, x) or \text{CATE}(x)."""
         end = 0
         for token in with_whole_numbers(self.text, tokens):
             if token.start < end:
@@ -152,9 +158,7 @@ class Page:
             found = _APPLIED.match(self.text, token.start, tokens[-1].end) if unknown else None
             if found and (token.type != "WORD" or self.knows(found["arguments"].split(",")[-1].strip())):
                 end = found.end()
-                token = Token(
-                    "FAULT", token.start, end, f"{shown(found[0])} is no probability, and is not defined"
-                )
+                token = self.undefined(token.start, end)
             yield token
 
     def _in_text(self, token: Token) -> Token:

@@ -20,3 +20,4 @@ INDEPENDENCE_SIGNS = "|".join(
 )
 INDEPENDENT = f"(?:{INDEPENDENCE_SIGNS})"
 ACCENTED = r"\\(?:bar|overline|(?:wide)?tilde)(?: ?\{\\?\w+\}| ?\\[a-z]+| \w)"  # a letter
+ROMAN = r"\([IV]+\)"  # the label of a term

@@ -20,6 +20,7 @@ from prover.reading.documents.page import (
     STRONG,
     Page,
 )
+from prover.reading.documents.patterns import ROMAN
 from prover.reading.notation.spellings import CLOSERS, words
 from prover.reading.notation.tokens import BLANKS, shown
 
@@ -193,7 +194,7 @@ def _is_operand(page: Page, first: int, last: int) -> bool:
 
 
 def _is_tag(page: Page, first: int, last: int) -> bool:
-    if page.begins_row(first) and re.fullmatch(r"\([IV]+\)", page.written(first, last)):
+    if page.begins_row(first) and re.fullmatch(ROMAN, page.written(first, last)):
         return page.tokens[page.next(last)].type in STRONG
     is_apart = page.tokens[first - 1].type == "GAP" and page.tokens[last + 1].type in ROW_ENDS
     if is_apart and re.fullmatch(r"\([A-Z]\)", page.written(first, last)):

@@ -51,29 +51,38 @@ class Quantities:
             earlier = None if isinstance(earlier, InputError) and not first else earlier
         if earlier is not None and self._is_claimed(first, formula):
             said = f"defined at {account.span(first).place}" if first else "defined above"
-            self._claim(link, formula, earlier, said)
+            self._claim(link, lead, formula, earlier, said)
             account.of |= {first: "side"} if first and first.strong and account.steps[-1:] == [link] else {}
             if isinstance(earlier, InputError):  # it costs one step only
                 account.definitions[name] = formula
         elif earlier is not None and first and formula.strong and not first.strong:
             account.unchecked(link, f"{shown(name)} is a random variable above, so this is not checked")
-        elif re.match(r"[-\d]|[^(]*\+", name) and link.right and not defines:
-            account.definitions[name] = formula
+        else:
+            self._define(link, lead, formula, first, is_said=bool(defines))
+
+    def _define(
+        self, link: Link, lead: str, formula: Formula, first: Formula | None, *, is_said: bool
+    ) -> None:
+        """Unless the text says that it defines the name, what may be a claim instead is noted."""
+        account, name, span = self.account, link.name, self.account.span(formula)
+        account.definitions[name] = formula
+        if re.match(r"[-\d]|[^(]*\+", name) and link.right and not is_said:
             account.give(link, "definition", "")
             account.leave(account.sign(link.sign), f"{shown(name)} is not defined, so this is not checked")
-        else:
-            account.definitions[name] = formula
-            sign = "`=`" if self.tokens[link.sign].type == "EQUALS" else "formula"
-            note = f"this {sign} is read as the definition of {shown(name)}"
-            account.give(link, "definition", note * account.links.sides.is_probability(formula))
-            if formula.strong and isinstance(error := account.read(formula), InputError):
-                account.leave(account.span(formula), f"this definition cannot be read: {error.message}")
-            effect = next((each for each in account.links.glossary.effects if name[1:].endswith(each)), "")
-            if effect and name[0].isalpha() and name[:3].islower() and not (defines or stance.is_naive(lead)):
-                account.leave(account.span(formula), f"this is read as another quantity than {shown(effect)}")
-            sides = None if defines else account.sides(first, formula)
-            if sides and sides[0] != sides[1] and free(sides[0]) == free(sides[1]):
-                account.leave(account.span(formula), f"this is not checked against the earlier {shown(name)}")
+            return
+        sign = "`=`" if self.tokens[link.sign].type == "EQUALS" else "formula"
+        note = f"this {sign} is read as the definition of {shown(name)}"
+        account.give(link, "definition", note * account.links.sides.is_probability(formula))
+        if formula.strong and isinstance(error := account.read(formula), InputError):
+            account.leave(span, f"this definition cannot be read: {error.message}")
+        if is_said:
+            return
+        effect = next((each for each in account.links.glossary.effects if name[1:].endswith(each)), "")
+        if effect and name[0].isalpha() and name[:3].islower() and not stance.is_naive(lead):
+            account.leave(span, f"this is read as another quantity than {shown(effect)}")
+        sides = account.sides(first, formula)
+        if sides and sides[0] != sides[1] and free(sides[0]) == free(sides[1]):
+            account.leave(span, f"this is not checked against the earlier {shown(name)}")
 
     def _is_explained(self, first: Formula, again: Formula, lead: str) -> bool:
         """As in "A = Q, where Q := B", which says that A is B."""
@@ -94,11 +103,13 @@ class Quantities:
         between = name_of(self.text[start:end]) if end - start < 200 else ""
         return bool(re.fullmatch(rf"(?:=\w+)*={re.escape(link.name)}", between))
 
-    def _claim(self, link: Link, formula: Formula, meaning: Expression | InputError, said: str) -> None:
+    def _claim(
+        self, link: Link, lead: str, formula: Formula, meaning: Expression | InputError, said: str
+    ) -> None:
         """The step from what a name stands for."""
         account = self.account
         if not isinstance(meaning, InputError) and (
-            role := role_under(account, link, meaning, account.read(formula))
+            role := role_under(account, link, lead, meaning, account.read(formula))
         ):
             account.withhold(link, role)
         else:
@@ -126,7 +137,7 @@ class Quantities:
             )
             if is_causal and is_spelt_out and account.holds((meaning, side)):
                 return False
-            self._claim(link, formula, meaning, Plain(symbols).expression(meaning))
+            self._claim(link, lead, formula, meaning, Plain(symbols).expression(meaning))
             return True
         if not is_causal:
             account.unchecked(link, f"say what {shown(link.name)} is, with do(), for this to be checked")

@@ -89,7 +89,7 @@ class Roles:
             return "not asserted"
         if before or after or not (link.left and link.right):
             return None  # a chain is no rule
-        return role_under(self.account, link, self.account.read(link.left), self.account.read(link.right))
+        return role_under(self.account, link, lead, *map(self.account.read, (link.left, link.right)))
 
     def _is_asked(self, link: Link) -> bool:
         sign = self.page.written(link.sign, link.sign)

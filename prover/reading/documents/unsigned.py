@@ -13,11 +13,12 @@ from prover.reading.documents.antecedents import Antecedents
 from prover.reading.documents.equalities import Link
 from prover.reading.documents.extents import Formula
 from prover.reading.documents.page import SIGNS
+from prover.reading.documents.patterns import ROMAN
 from prover.reading.documents.unjudged import Parts, note_unjudged
 from prover.reading.notation.tokens import BLANKS, Unreadable
 from prover.rewriting.terms import has_actions
 
-_A_PART = r"(?:(?:[Tt]erm|[Ff]actor) \d|\([IV]+\)) ?=$"
+_A_PART = rf"(?:(?:[Tt]erm|[Ff]actor) \d|{ROMAN}) ?=$"
 _AN_EFFECT = r"(?:[A-Z]E|[Ee]ffect|tau|psi|theta|[τψθ]) ?=$"
 
 
@@ -40,9 +41,8 @@ class Unsigned:
                 self._take(formula, is_last=formula is formulas[-1])
             elif account.of[formula] == "definition" and not account.is_query(formula):
                 lead, trail = account.around(formula, formula)
-                has_rule = self.page.reasons.read(
-                    f"{lead[-30:]} {trail[:20]}"
-                ).rules  # no definition needs one
+                # No definition needs a rule.
+                has_rule = self.page.reasons.read(f"{lead[-30:]} {trail[:20]}").rules
                 if has_rule or (re.search(_A_PART, lead) and account.is_unused(formula)):
                     self._earlier.carry_on(formula, "part", lead, trail)
                 if account.is_unused(formula):
